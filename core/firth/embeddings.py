@@ -1,0 +1,101 @@
+"""The one value that flows from every trainer and importer to the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from firth.arrays import Array, Arrays, Floats, normalize, unit
+from firth.errors import InvalidInputError, UnknownWordError, quoted
+from firth.spelling import Speller
+from firth.text import TextRules
+from firth.vocabulary import Vocabulary
+
+
+class Term(NamedTuple):
+    """A word as the model knows it."""
+
+    word: str
+    id: int
+    vector: Floats
+    norm: float
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """Words, their unit vectors, and the lengths that those vectors had before."""
+
+    vocabulary: Vocabulary
+    vectors: Floats
+    norms: Floats
+    rules: TextRules
+    training: Arrays = field(default_factory=dict)
+    """What only further training needs, such as word counts. The service never fetches it."""
+
+    @classmethod
+    def of(
+        cls,
+        words: Sequence[str],
+        vectors: ArrayLike,
+        rules: TextRules | None = None,
+        training: Arrays | None = None,
+        *,
+        copy: bool = True,
+    ) -> Self:
+        """Normalise raw vectors. With `copy=False`, a float32 matrix is scaled in place."""
+        vectors = np.array(vectors, np.float32, order="C", copy=copy or None)
+        if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.size:
+            raise InvalidInputError(
+                f"{len(words):,} words need one vector each, but the shape is {vectors.shape}."
+            )
+        with np.errstate(invalid="ignore", over="ignore"):
+            norms = normalize(vectors)
+        unusable = np.flatnonzero(~np.isfinite(norms) | (norms == 0))
+        if unusable.size:
+            raise InvalidInputError(
+                f"The vector of {quoted(words[unusable[0]])} has no direction: "
+                "it is all zeros, or not finite."
+            )
+        return cls(Vocabulary.of(words), vectors, norms, rules or TextRules(), training or {})
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, rules: TextRules) -> Self:
+        vectors = arrays["vectors"]
+        if vectors.dtype != np.float32:
+            vectors = unit(vectors)
+            vectors.flags.writeable = False
+        return cls(Vocabulary(arrays), vectors, arrays["norms"], rules)
+
+    def arrays(self) -> dict[str, Array]:
+        """Return all that queries need, by name."""
+        return {**self.vocabulary.arrays, "vectors": self.vectors, "norms": self.norms}
+
+    @property
+    def dim(self) -> int:
+        return int(self.vectors.shape[1])
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.vocabulary)
+
+    def find(self, word: str) -> int | None:
+        """Look a word up as given, then in the form that the model's text rules give it."""
+        found = self.vocabulary.find(word)
+        if found is None and (folded := self.rules.fold(word)) != word:
+            return self.vocabulary.find(folded)
+        return found
+
+    def term(self, word: str) -> Term:
+        found = self.find(word)
+        if found is None:
+            suggestions = self.speller.suggest(self.rules.fold(word), 5)
+            hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?"
+            raise UnknownWordError(
+                f"The model has no word {quoted(word)}.{hint if suggestions else ''}",
+                word=word,
+                suggestions=suggestions,
+            )
+        return Term(self.vocabulary[found], found, self.vectors[found], self.norms.item(found))

@@ -1,0 +1,79 @@
+"""A model in this process."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from firth.api import Queries
+from firth.arrays import Floats
+from firth.embeddings import Embeddings
+from firth.publishing import Release, publish_embeddings
+from firth.queries.base import Answer, Context, Query
+from firth.snapshot import Snapshot
+from firth.store.manifest import Provenance
+from firth.store.names import DEFAULT_NAME, Reference
+from firth.store.store import Location, Store
+from firth.text import TextRules
+
+
+class Model(Queries):
+    """One version of a model. It never changes, and may be shared among threads."""
+
+    def __init__(self, store: Store, reference: Reference) -> None:
+        self.store = store
+        self.snapshot = Snapshot.load(store, reference)
+        self.name = self.snapshot.manifest.name
+        self.version = self.snapshot.manifest.version
+        self.dim = self.snapshot.manifest.dim
+        self._context = Context(self.snapshot)
+
+    def __repr__(self) -> str:
+        return f"<firth.Model {self.name}@{self.version}: {len(self):,} words × {self.dim}>"
+
+    def __len__(self) -> int:
+        return self.snapshot.manifest.words
+
+    def __contains__(self, word: str) -> bool:
+        return self.snapshot.embeddings.find(word) is not None
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary, commonest first."""
+        return list(self.snapshot.embeddings.vocabulary)
+
+    @property
+    def vectors(self) -> Floats:
+        """The unit vectors of `words`, read-only."""
+        return self.snapshot.embeddings.vectors
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """The size, settings and measured figures, as /v1/models gives them."""
+        return self.snapshot.manifest.description()
+
+    def ask(self, query: Query) -> Answer:
+        return query.answer(self._context)
+
+
+def load(model: str = DEFAULT_NAME, store: Location = None) -> Model:
+    """Open `name`, `name@version` or `name@alias`.
+
+    The store is FIRTH_STORE unless named here, or else ./models, or, if that is empty, the
+    starter model inside the package.
+    """
+    return Model(Store.at(store).for_reading(), Reference.parse(model))
+
+
+def publish(
+    words: Sequence[str], vectors: ArrayLike, *, store: Location = None, **release: Any
+) -> Model:
+    """Publish vectors that are already in memory, one row for each word, commonest first.
+
+    `release` takes `name` and `promote`.
+    """
+    target = Store.at(store)
+    embeddings = Embeddings.of(words, vectors, TextRules.guessed_from(words))
+    provenance = Provenance(settings={"method": "import"})
+    return Model(target, publish_embeddings(embeddings, provenance, target, Release.of(release)))

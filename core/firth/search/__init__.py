@@ -1,0 +1,1 @@
+"""Nearest-neighbour search: exhaustive, or through a compressed index that publishing tuned."""

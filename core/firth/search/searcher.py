@@ -1,0 +1,129 @@
+"""Find the nearest vectors to many queries at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from firth.arrays import Floats, Ids, Mask, slices
+from firth.search.index import Index, best_columns, cosines, one_thread
+
+TUNED_K = 10
+DEEP_K = 100
+BATCH = 256
+# A search through the index is trusted when a word that just missed the candidates would need an
+# error of this many deviations in its rough score to be among the best k.
+SAFE_DEVIATIONS = 3.5
+
+
+class Probes(BaseModel, frozen=True):
+    """How many lists to scan for a word's ten neighbours, any vector's ten, and its hundred."""
+
+    word: int
+    vector: int
+    deep: int
+
+
+@dataclass(frozen=True)
+class Hits:
+    """A row for each query, best first and ties by id. Short rows end in id -1."""
+
+    ids: Ids
+    scores: Floats
+    exact: bool
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """Search over unit vectors. Scores are exact even when the index chose the candidates."""
+
+    vectors: Floats
+    index: Index | None = None
+    probes: Probes | None = None
+
+    def search(
+        self,
+        queries: Floats,
+        k: int,
+        *,
+        exact: bool = False,
+        of_words: bool = False,
+        allowed: Mask | None = None,
+    ) -> Hits:
+        """Return the best `k` among the `allowed` vectors for each unit query."""
+        total = len(self.vectors)
+        among = total if allowed is None else int(np.count_nonzero(allowed))
+        k = max(min(k, among), 1)
+        # Scoring a vector exactly costs some 30 times a scan of its code.
+        exact = exact or self.index is None or among < total / 30 or k > among / 200
+        ids = np.empty((len(queries), k), np.int64)
+        scores = np.empty(ids.shape, np.float32)
+        with one_thread():
+            for part in slices(len(queries), BATCH):
+                if exact:
+                    found = self._exhaustive(queries[part], k, allowed)
+                else:
+                    probes = self._probes(k, of_words, allowed is not None)
+                    found = self._indexed(queries[part], k, 3 * k + 16, probes, allowed)
+                ids[part], scores[part] = found
+        return Hits(ids, scores, exact)
+
+    def _probes(self, k: int, of_words: bool, filtered: bool) -> int:
+        """Use what was tuned for such a query, or else scan every list."""
+        assert self.index is not None
+        assert self.probes is not None
+        if filtered or k > DEEP_K + 3:
+            return len(self.index)
+        if of_words and k <= TUNED_K + 1:  # The query's own words take up places too.
+            return self.probes.word
+        return self.probes.vector if k <= TUNED_K + 3 else self.probes.deep
+
+    def _exhaustive(self, queries: Floats, k: int, allowed: Mask | None) -> tuple[Ids, Floats]:
+        subset = None if allowed is None else np.flatnonzero(allowed)
+        size = len(self.vectors) if subset is None else len(subset)
+        # BLAS multiplies a few queries fastest by small blocks, with the block on the left.
+        few = 1 < len(queries) <= 32
+        step = min(8192 // len(queries), 1024) if few else max(1024, 16384 // len(queries))
+        columns = queries.T.copy()
+        parts = (
+            self.vectors[part if subset is None else subset[part]] for part in slices(size, step)
+        )
+        blocks = ((part @ columns).T.copy() if few else queries @ part.T for part in parts)
+        ids = best_columns(blocks, len(queries), k)
+        if subset is not None:
+            ids = np.append(subset, -1)[ids]
+        return _ranked(ids, cosines(self.vectors, queries, ids), k)
+
+    def _indexed(
+        self, queries: Floats, k: int, count: int, probes: int, allowed: Mask | None
+    ) -> tuple[Ids, Floats]:
+        """Re-score the index's candidates, and ask for more where a better word may hide."""
+        assert self.index is not None
+        if count > len(self.vectors) / 16:
+            return self._exhaustive(queries, k, allowed)
+        candidates, rough = self.index.candidates(queries, count, probes, allowed)
+        true = cosines(self.vectors, queries, candidates)
+        ids, scores = _ranked(candidates, true, k)
+        errors = true - np.maximum(rough, -2)
+        bias = errors.sum(axis=1) / count
+        variance = np.einsum("ij,ij->i", errors, errors) / count - bias * bias
+        reach = rough[:, -1] + bias + SAFE_DEVIATIONS * np.sqrt(np.abs(variance))
+        unsure = np.flatnonzero(reach > scores[:, -1])
+        if unsure.size:
+            more = self._indexed(queries[unsure], k, 6 * count, probes, allowed)
+            ids[unsure], scores[unsure] = more
+        short = np.flatnonzero(ids[:, -1] < 0)
+        if short.size:
+            ids[short], scores[short] = self._exhaustive(queries[short], k, allowed)
+        return ids, scores
+
+
+def _ranked(ids: Ids, scores: Floats, k: int) -> tuple[Ids, Floats]:
+    """Keep each row's best `k` distinct ids."""
+    rows = np.arange(len(ids))[:, None]
+    order = ids.argsort(axis=1)
+    ids, scores = ids[rows, order], scores[rows, order]
+    ids[:, 1:][ids[:, 1:] == ids[:, :-1]] = -1
+    scores[ids < 0] = -np.inf
+    order = (-scores).argsort(axis=1, kind="stable")[:, :k]
+    return ids[rows, order], scores[rows, order]

@@ -1,0 +1,106 @@
+"""Build a model's index, and measure it against exhaustive search until it is good enough."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from pydantic import BaseModel
+
+from firth.arrays import Array, Floats, Ids, slices, unit
+from firth.parallel import matrix_map
+from firth.search.clustering import build_index, cluster
+from firth.search.index import Index
+from firth.search.searcher import BATCH, DEEP_K, TUNED_K, Hits, Probes, Searcher
+
+EXHAUSTIVE_UP_TO = 5_000_000  # Numbers in the matrix: 20 MB is scanned in under a millisecond.
+# The promise is 0.999 on any queries, so the bar on a sample of them stands higher.
+SAMPLE_RECALL = 0.9995
+MARGIN = 1.1
+WORD_SAMPLE = 2000
+ANALOGY_SAMPLE = 750
+DEEP_SAMPLE = 250
+COMMON_WORDS = 30_000
+
+
+class IndexReport(BaseModel, frozen=True):
+    """The index's settings, and its recall (at 10, unless named) as measured on each kind of query."""
+
+    lists: int
+    probes: Probes
+    recall: dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Queries of one kind, with their true neighbours."""
+
+    queries: Floats
+    inputs: Ids
+    truth: Ids
+    least_score: Floats
+
+
+def tune(vectors: Floats, threads: int) -> tuple[Index, IndexReport] | None:
+    """Return an index that keeps the promise on recall, or None to search exhaustively."""
+    if vectors.size <= EXHAUSTIVE_UP_TO or len(vectors) < 10_000:
+        return None
+    rng = np.random.default_rng(0)
+    clustering = cluster(vectors, rng, threads)
+    index = build_index(vectors, clustering, threads)
+    total, common = len(vectors), min(len(vectors), COMMON_WORDS)
+    kinds = {
+        "words": (rng.integers(total, size=(WORD_SAMPLE, 1)), TUNED_K),
+        "common_analogies": (rng.integers(common, size=(ANALOGY_SAMPLE, 3)), TUNED_K),
+        "rare_analogies": (rng.integers(total, size=(ANALOGY_SAMPLE, 3)), TUNED_K),
+        "words_at_100": (rng.integers(total, size=(DEEP_SAMPLE, 1)), DEEP_K),
+    }
+    samples = {name: _sample(vectors, *kind, threads) for name, kind in kinds.items()}
+    needs = np.maximum.accumulate(
+        [_lists_needed(index, clustering.homes, s) for s in samples.values()]
+    )
+    for effort in (1, 1.5, len(index)):
+        word, _, vector, deep = (min(ceil(need * effort), len(index)) for need in needs)
+        probes = Probes(word=word, vector=vector, deep=deep)
+        searcher = Searcher(vectors, index, probes)
+        recall = {kind: _recall(searcher, sample, threads) for kind, sample in samples.items()}
+        if min(recall.values()) >= SAMPLE_RECALL - 0.0002:  # The codes may lose a little more.
+            return index, IndexReport(lists=len(index), probes=probes, recall=recall)
+    return None
+
+
+def _search(
+    searcher: Searcher, queries: Floats, inputs: Ids, k: int, threads: int
+) -> tuple[Ids, Floats]:
+    """Return each query's `k` neighbours, less the words that it was made of."""
+
+    def search(part: slice) -> Hits:
+        return searcher.search(queries[part], k + inputs.shape[1], of_words=inputs.shape[1] == 1)
+
+    parts = [*matrix_map(search, slices(len(queries), BATCH // 2), threads)]
+    ids = np.concatenate([hits.ids for hits in parts])
+    scores = np.concatenate([hits.scores for hits in parts])
+    is_input = (ids[:, :, None] == inputs[:, None, :]).any(axis=2)
+    kept = is_input.argsort(axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(ids, kept, 1), np.take_along_axis(scores, kept, 1)
+
+
+def _sample(vectors: Floats, inputs: Ids, k: int, threads: int) -> _Sample:
+    signs = np.array([1, -1, 1], np.float32)[: inputs.shape[1]]
+    queries = unit(signs @ vectors[inputs])
+    truth, scores = _search(Searcher(vectors), queries, inputs, k, threads)
+    return _Sample(queries, inputs, truth, scores[:, -1:])
+
+
+def _lists_needed(index: Index, homes: Ids, sample: _Sample) -> float:
+    """Return how many lists, nearest first, hold nearly all of the true neighbours."""
+    closeness = sample.queries @ index.directions.T
+    rows = np.arange(len(closeness))[:, None, None]
+    nearer_home = closeness[rows, homes[sample.truth]].max(axis=2)
+    ranks: Array = np.stack([(closeness >= home[:, None]).sum(axis=1) for home in nearer_home.T])
+    return max(MARGIN * float(np.quantile(ranks, SAMPLE_RECALL)), len(index) / 32)
+
+
+def _recall(searcher: Searcher, sample: _Sample, threads: int) -> float:
+    """Count by score, so that a tie with the last neighbour is no miss."""
+    _, scores = _search(searcher, sample.queries, sample.inputs, sample.truth.shape[1], threads)
+    return round(float(np.mean(scores >= sample.least_score)), 5)

@@ -1,0 +1,96 @@
+"""A model's words, in flat arrays that load at once however many there are."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from firth.arrays import Arrays
+from firth.errors import InvalidInputError, quoted
+
+
+class Vocabulary:
+    """Distinct words and their ids, commonest first.
+
+    A dict of millions of words takes seconds to build, with the GIL held, and several times the
+    words' size. These arrays are mapped from disk and searched by bisection instead:
+
+    words          all the words' UTF-8 bytes, end to end
+    word_offsets   where each word starts, and where the last one ends
+    by_prefix      the ids in the order of the words
+    by_suffix      the ids in the order of the words spelt backwards
+    not_nfc        the ids of the few words that are not in Unicode's composed form
+    """
+
+    ARRAYS = ("words", "word_offsets", "by_prefix", "by_suffix", "not_nfc")
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = {name: arrays[name] for name in self.ARRAYS}
+        # A memoryview gives up its items several times as fast as an array does.
+        self._bytes, self._offsets, self._by_prefix, self._by_suffix, self._not_nfc = (
+            array.data for array in self.arrays.values()
+        )
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        if len(set(words)) != len(words) or "" in words:
+            raise InvalidInputError("The words of a model must be distinct, and none empty.")
+        try:
+            encoded = [word.encode() for word in words]
+        except UnicodeEncodeError as error:
+            raise InvalidInputError(f"The word {quoted(error.object)} is not Unicode.") from error
+        ids = range(len(words))
+        backwards = [word[::-1] for word in words]
+        irregular = [i for i in ids if not unicodedata.is_normalized("NFC", words[i])]
+        return cls(
+            {
+                "words": np.frombuffer(b"".join(encoded), np.uint8),
+                "word_offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+                "by_prefix": np.array(sorted(ids, key=words.__getitem__), np.int32),
+                "by_suffix": np.array(sorted(ids, key=backwards.__getitem__), np.int32),
+                "not_nfc": np.array(irregular, np.int32),
+            }
+        )
+
+    def __len__(self) -> int:
+        return len(self._by_prefix)
+
+    def __getitem__(self, word_id: int) -> str:
+        return str(self._bytes[self._offsets[word_id] : self._offsets[word_id + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
+
+    def find(self, word: str) -> int | None:
+        """Return the id of a word as given, or else of a canonical equivalent."""
+        found = self._find_exactly(word)
+        if found is None and (composed := unicodedata.normalize("NFC", word)) != word:
+            found = self._find_exactly(composed)
+            word = composed
+        return self._by_composed_form.get(word) if found is None else found
+
+    def spelt_like(self, word: str, reach: int) -> list[int]:
+        """Return the ids that stand within `reach` of a word, sorted by its start and its end."""
+        start = self._place(word)
+        end = bisect_left(self._by_suffix, word[::-1], key=lambda i: self[i][::-1])
+        return [
+            *self._by_prefix[max(start - reach, 0) : start + reach],
+            *self._by_suffix[max(end - reach, 0) : end + reach],
+        ]
+
+    def _place(self, word: str) -> int:
+        return bisect_left(self._by_prefix, word, key=self.__getitem__)
+
+    def _find_exactly(self, word: str) -> int | None:
+        place = self._place(word)
+        if place < len(self) and self[self._by_prefix[place]] == word:
+            return self._by_prefix[place]
+        return None
+
+    @cached_property
+    def _by_composed_form(self) -> dict[str, int]:
+        ids = self._not_nfc.tolist()[::-1]  # Of two equivalents, the commoner is written last.
+        return {unicodedata.normalize("NFC", self[i]): i for i in ids}
