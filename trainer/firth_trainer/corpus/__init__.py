@@ -1,0 +1,1 @@
+"""Read a corpus once, and keep it on disk as word ids."""

@@ -1,0 +1,1 @@
+"""Skip-gram with negative sampling (Mikolov et al., 2013)."""
