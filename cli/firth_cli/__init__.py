@@ -1,0 +1,1 @@
+"""The `firth` command: argument parsing, progress and tables."""

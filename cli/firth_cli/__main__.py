@@ -1,0 +1,3 @@
+from firth_cli.main import main
+
+main()

@@ -1,0 +1,71 @@
+"""Find the command, and import only what it needs."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+# Each command's module, and its line of help.
+COMMANDS = {
+    "train": ("training", "learn vectors from text, and publish them"),
+    "serve": ("serving", "answer queries over HTTP, and follow the store"),
+    "vector": ("queries", "print a word's unit vector"),
+    "similarity": ("queries", "print the cosine of two words"),
+    "neighbors": ("queries", "list the words nearest to a word"),
+    "analogy": ("queries", "list the words nearest to A - B + C"),
+    "promote": ("releases", "make a stored version current"),
+}
+
+
+def main() -> None:
+    try:
+        _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr, flush=True)
+        os._exit(130)  # A plain exit would wait for threads that are deep in native code.
+    except BrokenPipeError:
+        os._exit(141)
+
+
+def _run(arguments: list[str]) -> None:
+    if not arguments or arguments[0] not in COMMANDS:
+        overview = _overview()
+        overview.parse_args(arguments[:1])
+        overview.print_help()
+        return
+    name, *rest = arguments
+    module, summary = COMMANDS[name]
+    parser = argparse.ArgumentParser(f"firth {name}", description=summary, allow_abbrev=False)
+    function = name.replace("-", "_") + "_command"
+    run = getattr(import_module(f"firth_cli.commands.{module}"), function)(parser)
+
+    from firth.errors import FirthError
+
+    try:
+        run(parser.parse_intermixed_args(rest) if "--" not in rest else parser.parse_args(rest))
+    except FirthError as error:
+        sys.exit(f"firth: {error}")
+    except MemoryError:
+        sys.exit("firth: Out of memory. A smaller --dim or vocabulary needs less.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version
+
+        print("firth", version("firth"))
+        parser.exit()
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "firth",
+        description="Train word vectors and serve them.",
+        epilog="`firth COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

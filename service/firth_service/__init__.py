@@ -1,0 +1,1 @@
+"""The HTTP service: it reads a store, and never writes to it."""

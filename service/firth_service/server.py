@@ -1,0 +1,49 @@
+"""Run the application in uvicorn."""
+
+import gc
+import logging
+import socket
+import sys
+
+import uvicorn
+
+from firth.errors import InvalidInputError
+from firth_service.app import create_app
+from firth_service.settings import ServiceSettings
+
+log = logging.getLogger("firth")
+
+# Longer than proxies keep an idle connection; if the service closed first, they would see 502s.
+KEEP_ALIVE_SECONDS = 650
+
+
+def serve(settings: ServiceSettings) -> None:
+    """Serve until a signal says to stop."""
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+    config = uvicorn.Config(
+        create_app(settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+    )
+    listener = _listen(settings.host, settings.port)
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    log.info("Listening on http://%s:%d (the API is at /docs).", host, listener.getsockname()[1])
+    # The event loop waits this long for the GIL whenever a worker is running Python code.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # Collections need not walk through the imported modules again and again.
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InvalidInputError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from error

@@ -1,0 +1,35 @@
+"""Each setting of the service, declared once: an option of `firth serve`, and a variable."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import DirectoryPath, Field, SecretStr
+
+from firth.settings import Settings
+from firth.store.names import DEFAULT_NAME
+
+
+class ServiceSettings(Settings):
+    store: str | None = Field(None, description="the model store (default: ./models)")
+    host: str = Field("127.0.0.1", description="address to listen on")
+    port: int = Field(8000, ge=0, le=65535, description="port to listen on")
+    poll_interval: float = Field(
+        1, gt=0, le=86_400, description="seconds between looks at the store"
+    )
+    default_model: str = Field(DEFAULT_NAME, description="the model of a request that names none")
+    cache_dir: DirectoryPath | None = Field(
+        None, description="folder for private copies of the served versions (default: TMPDIR)"
+    )
+    access_log: bool = Field(False, description="log every request")
+    max_k: int = Field(1000, ge=1, description="most neighbours of one query")
+    admin_token: SecretStr | None = Field(None, description="bearer token for /v1/admin/reload")
+
+    @classmethod
+    def from_environment(cls, given: Mapping[str, Any]) -> Self:
+        """Take from FIRTH_* variables whatever was not given."""
+        found = {name: os.environ.get(f"FIRTH_{name.upper()}") for name in cls.model_fields}
+        # Kubernetes sets FIRTH_PORT=tcp://... in every pod beside a Service named firth.
+        if "://" in (found["port"] or ""):
+            del found["port"]
+        return cls.of({name: value for name, value in found.items() if value} | dict(given))
