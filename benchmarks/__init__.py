@@ -1,0 +1,1 @@
+"""Firth beside its peers. Run each from the project's root, as `python -m benchmarks.NAME`."""

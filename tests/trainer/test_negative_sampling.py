@@ -1,0 +1,82 @@
+import numba
+import numpy as np
+import pytest
+
+from firth_trainer.negative_sampling import Workspace, step
+from firth_trainer.simd import padded_zeros
+from firth_trainer.skipgram.kernel import learn
+
+
+@numba.njit
+def one_step(inputs, count, outputs, rate, work):
+    return step(inputs, count, outputs, 0, rate, work)
+
+
+def loss_of(v, u, rows, targets):
+    scores = v[rows] @ u[targets].T
+    return np.logaddexp(0, -scores[:, 0]).sum() + np.logaddexp(0, scores[:, 1:]).sum()
+
+
+def gradient_of(v, u, rows, targets):
+    slopes = 1 / (1 + np.exp(-v[rows] @ u[targets].T))
+    slopes[:, 0] -= 1
+    dv, du = np.zeros_like(v), np.zeros_like(u)
+    np.add.at(dv, rows, slopes @ u[targets])
+    np.add.at(du, targets, slopes.T @ v[rows])
+    return dv, du
+
+
+def finite_differences(loss, matrix):
+    slopes = np.zeros_like(matrix)
+    for place in np.ndindex(matrix.shape):
+        value = matrix[place]
+        matrix[place] = value + 1e-6
+        above = loss()
+        matrix[place] = value - 1e-6
+        slopes[place] = (above - loss()) / 2e-6
+        matrix[place] = value
+    return slopes
+
+
+@pytest.mark.parametrize("scale", [0.3, 4])
+@pytest.mark.parametrize("rows", [[3], [0, 1, 2, 4], [1, 5, 1, 1, 2]])
+@pytest.mark.parametrize(
+    ("dim", "negatives"), [(1, 1), (8, 5), (13, 5), (64, 2), (100, 5), (37, 12)]
+)
+def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
+    rng = np.random.default_rng(dim)
+    inputs, outputs = padded_zeros(7, dim), padded_zeros(7, dim)
+    inputs[:, :dim], outputs[:, :dim] = rng.normal(0, scale / dim**0.25, (2, 7, dim))
+    v, u = inputs[:, :dim].astype(np.float64), outputs[:, :dim].astype(np.float64)
+    targets = rng.integers(7, size=negatives + 1)  # Some are drawn twice.
+    work = Workspace.of(negatives, dim)
+    work.rows[: len(rows)], work.targets[0] = rows, targets
+
+    loss = one_step(inputs, len(rows), outputs, 0.5, work)
+
+    assert loss == pytest.approx(loss_of(v, u, rows, targets), rel=1e-5, abs=1e-5)
+    for after, before, gradient in zip(
+        (inputs, outputs), (v, u), gradient_of(v, u, rows, targets), strict=True
+    ):
+        assert (before - after[:, :dim]) / 0.5 == pytest.approx(gradient, abs=1e-4)
+        numeric = finite_differences(lambda: loss_of(v, u, rows, targets), before)
+        assert numeric == pytest.approx(gradient, abs=1e-5)
+        assert not after[:, dim:].any()
+
+
+def count_pairs(ids, window):
+    vectors = padded_zeros(2, 8), padded_zeros(2, 8)
+    noise = np.zeros((1, 3), np.uint32)
+    loss, pairs = learn(np.array(ids, "i"), *vectors, noise, window, 0.1, 1, Workspace.of(5, 8))
+    assert loss == pytest.approx(pairs * 6 * np.log(2), rel=1e-5)
+    return pairs
+
+
+def test_a_window_never_crosses_a_line():
+    assert count_pairs([-1, 0, 1, -1, -1, 0, -1, 1, 0], window=5) == 4
+    assert count_pairs([0] * 40, window=10**9) == 40 * 39
+    assert count_pairs([], window=5) == 0
+
+
+def test_the_window_shrinks_uniformly_and_a_long_loss_keeps_its_precision():
+    assert count_pairs([0] * 3_000_000, window=5) == pytest.approx(3_000_000 * 6, rel=0.002)
