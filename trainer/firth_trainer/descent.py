@@ -105,6 +105,7 @@ def descend(
 def _jobs(length: int, settings: TrainingSettings, rng: np.random.Generator) -> Iterator[Job]:
     """Cut each epoch into stretches, in a new order each time, at a rate that falls to zero."""
     assert settings.epochs is not None
+    assert settings.learning_rate is not None
     cost = settings.dim * settings.window * (settings.negative + 1)
     size = max(min(JOB_IDS, JOB_MULTIPLICATIONS // cost, length // 16), 512)
     count = -(-length // size)

@@ -45,7 +45,7 @@ def fit(
     """Learn embeddings, without publishing them."""
     started = time.perf_counter()
     with encode(text, settings, progress) as corpus:
-        settings = settings.fitted_to(corpus.words_read)
+        settings = settings.fitted_to(corpus.counts)
         learnt = descend(learn, corpus, settings, progress)
     training: Arrays = {"counts": corpus.counts, "contexts": learnt.contexts}
     embeddings = Embeddings.of(corpus.words, learnt.vectors, corpus.rules, training)

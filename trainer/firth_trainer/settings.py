@@ -3,8 +3,10 @@
 import codecs
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import AfterValidator, Field
 
+from firth.arrays import Ids
 from firth.parallel import cores
 from firth.settings import Settings
 from firth.text import TextRules, Tokenizer
@@ -38,7 +40,9 @@ class TrainingSettings(Settings):
         le=1,
         description="thin out words above this frequency; 0 keeps all (default: by corpus size)",
     )
-    learning_rate: float = Field(0.05, gt=0, description="first step size; it falls to zero")
+    learning_rate: float | None = Field(
+        None, gt=0, description="first step size; it falls to zero (default: 0.05)"
+    )
     threads: int | None = Field(
         None, ge=1, le=1024, description="threads to use (default: one for each usable core)"
     )
@@ -57,18 +61,24 @@ class TrainingSettings(Settings):
     def thread_count(self) -> int:
         return self.threads or cores()
 
-    def fitted_to(self, words: int) -> Self:
+    def fitted_to(self, counts: Ids) -> Self:
         """Fill in what depends on the corpus's size.
 
         Five epochs suit 17 million words or more. A smaller corpus gains from up to twenty, and
         overfits past that unless it is so tiny that its vectors have barely moved. Subsampling
-        leaves alone any word that occurs about a hundred times or fewer.
+        leaves alone any word that occurs about a hundred times or fewer. Among a handful of words,
+        one step moves the same rows many times over, so the rate is lowered to keep it stable.
         """
+        words = int(counts.sum())
+        sample = min(max(1e-4, 40 / words), 1) if self.sample is None else self.sample
+        kept = np.minimum(counts, np.sqrt(counts * (sample * words))) if sample else counts
+        repeats = min(2 * self.window, 16) * (self.negative + 1) * float(kept.max() / kept.sum())
         epochs = max(5, min(20_000 / words**0.5, 20), min(500_000 / words, 200))
         return self.model_copy(
             update={
                 "epochs": self.epochs or round(epochs),
-                "sample": min(max(1e-4, 40 / words), 1) if self.sample is None else self.sample,
+                "sample": sample,
+                "learning_rate": self.learning_rate or min(0.05, 1 / repeats),
                 "threads": self.thread_count,
             }
         )

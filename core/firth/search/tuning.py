@@ -23,7 +23,7 @@ COMMON_WORDS = 30_000
 
 
 class IndexReport(BaseModel, frozen=True):
-    """The index's settings, and its recall (at 10, unless named) as measured on each kind of query."""
+    """The index's settings, and its recall on each kind of query (at 10, unless named)."""
 
     lists: int
     probes: Probes

@@ -118,7 +118,7 @@ def _blocks(source: str, read: Callable[[], bytes], rules: TextRules) -> Iterato
             rest = text[len(whole) :]
             if len(rest) > BLOCK_BYTES // 2:
                 raise InvalidInputError(
-                    f"{source} runs on for over {BLOCK_BYTES // 2048} kB with no space or line end. "
+                    f"{source} runs on for {BLOCK_BYTES // 2048} kB with no space or line end. "
                     "Put spaces between its words first."
                 )
             yield Block(source, whole)
