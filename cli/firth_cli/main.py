@@ -13,6 +13,19 @@ COMMANDS = {
     "similarity": ("queries", "print the cosine of two words"),
     "neighbors": ("queries", "list the words nearest to a word"),
     "analogy": ("queries", "list the words nearest to A - B + C"),
+    "search": ("queries", "list the words nearest to a sum of words"),
+    "expand": ("queries", "list the neighbours of each word in a file"),
+    "matrix": ("queries", "print the cosines among some words, as CSV"),
+    "set-similarity": ("queries", "print the cosine of two sets of words"),
+    "odd-one-out": ("queries", "print the word that is least like the others"),
+    "rank": ("queries", "print the place of B among the neighbours of A"),
+    "axis": ("queries", "place words on an axis that word pairs define"),
+    "weat": ("queries", "measure bias as the WEAT effect size"),
+    "project": ("queries", "place words on a flat map"),
+    "complete": ("queries", "list the commonest words with a prefix"),
+    "suggest": ("queries", "list words that are spelt nearly like a word"),
+    "embed": ("queries", "print each text's unit vector"),
+    "lists": ("lists", "keep named lists of words, to confine searches to"),
     "promote": ("releases", "make a stored version current"),
 }
 
@@ -62,10 +75,11 @@ def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "firth",
         description="Train word vectors and serve them.",
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=28),
         epilog="`firth COMMAND --help` lists a command's options.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(metavar="COMMAND")
+    commands = parser.add_subparsers(metavar="COMMAND".ljust(16))
     for name, (_, summary) in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser

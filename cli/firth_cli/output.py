@@ -1,7 +1,8 @@
 """Results, on standard output."""
 
+import csv
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
@@ -25,7 +26,7 @@ def _escaped(character: str) -> str:
     return character if keep else character.encode("unicode_escape").decode()
 
 
-def print_table(rows: Iterable[Sequence[object]]) -> None:
+def print_table(rows: Iterable[Iterable[object]]) -> None:
     """Align the columns for a person, or separate them with tabs for a program."""
     cells = [[shown(value) for value in row] for row in rows]
     if not sys.stdout.isatty():
@@ -34,3 +35,10 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    def cell(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and value[0] in "=+-@\t\r" else value
+
+    csv.writer(sys.stdout).writerows(map(cell, row) for row in rows)

@@ -43,6 +43,13 @@ class UnknownWordError(FirthError, KeyError):
     status = 404
     code = "unknown-word"
 
+    @classmethod
+    def of(cls, word: str, suggestions: list[str]) -> "UnknownWordError":
+        hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?" if suggestions else ""
+        return cls(
+            f"The model has no word {quoted(word)}.{hint}", word=word, suggestions=suggestions
+        )
+
     @property
     def word(self) -> str:
         return str(self.members["word"])
@@ -57,6 +64,13 @@ class UnknownModelError(FirthError, LookupError):
 
     status = 404
     code = "unknown-model"
+
+
+class UnknownListError(FirthError, LookupError):
+    """The store has no such word list."""
+
+    status = 404
+    code = "unknown-list"
 
 
 class UnauthorizedError(FirthError):
@@ -99,10 +113,22 @@ class NotPromotedError(FirthError):
     code = "not-promoted"
 
 
+def error_from(problem: dict[str, Any]) -> FirthError:
+    """Turn a problem document back into the error that it was made from."""
+    known: list[type[FirthError]] = [*FirthError.__subclasses__(), StoreError]
+    kinds = {f"urn:firth:{kind.code}": kind for kind in known}
+    members = {key: problem[key] for key in problem.keys() - {"type", "title", "status", "detail"}}
+    return kinds.get(problem.get("type", ""), FirthError)(problem.get("detail", ""), **members)
+
+
 def quoted(text: object) -> str:
     """Show a user's value in a message: escaped, and cut if it is long."""
     shown = repr(text)
     return shown if len(shown) <= 80 else f"{shown[:76]}...{shown[-1]}"
+
+
+def at_capacity() -> UnavailableError:
+    return UnavailableError("The service is at capacity. Try again shortly.")
 
 
 def unknown_model(name: str, names: Sequence[str]) -> UnknownModelError:

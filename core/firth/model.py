@@ -1,6 +1,6 @@
 """A model in this process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,9 @@ from firth.queries.base import Answer, Context, Query
 from firth.snapshot import Snapshot
 from firth.store.manifest import Provenance
 from firth.store.names import DEFAULT_NAME, Reference
-from firth.store.store import Location, Store
+from firth.store.store import STARTER, Location, Store
 from firth.text import TextRules
+from firth.word_lists import WordList, read_list, write_list
 
 
 class Model(Queries):
@@ -27,16 +28,11 @@ class Model(Queries):
         self.name = self.snapshot.manifest.name
         self.version = self.snapshot.manifest.version
         self.dim = self.snapshot.manifest.dim
-        self._context = Context(self.snapshot)
+        self._context = Context(self.snapshot, self._word_list)
+        self._lists: dict[str, WordList] = {}
 
     def __repr__(self) -> str:
         return f"<firth.Model {self.name}@{self.version}: {len(self):,} words × {self.dim}>"
-
-    def __len__(self) -> int:
-        return self.snapshot.manifest.words
-
-    def __contains__(self, word: str) -> bool:
-        return self.snapshot.embeddings.find(word) is not None
 
     @cached_property
     def words(self) -> list[str]:
@@ -50,11 +46,16 @@ class Model(Queries):
 
     @property
     def info(self) -> dict[str, Any]:
-        """The size, settings and measured figures, as /v1/models gives them."""
         return self.snapshot.manifest.description()
 
     def ask(self, query: Query) -> Answer:
         return query.answer(self._context)
+
+    def _word_list(self, name: str) -> WordList:
+        """Return a list as it is now. The starter model uses those of ./models."""
+        store = Store.at() if self.store is STARTER else self.store
+        self._lists[name] = read_list(store, name, self._lists.get(name))
+        return self._lists[name]
 
 
 def load(model: str = DEFAULT_NAME, store: Location = None) -> Model:
@@ -77,3 +78,8 @@ def publish(
     embeddings = Embeddings.of(words, vectors, TextRules.guessed_from(words))
     provenance = Provenance(settings={"method": "import"})
     return Model(target, publish_embeddings(embeddings, provenance, target, Release.of(release)))
+
+
+def set_list(name: str, words: Iterable[str], store: Location = None) -> None:
+    """Make or replace a named list of words, for the filter `{"list": name}`."""
+    write_list(Store.at(store), name, words)

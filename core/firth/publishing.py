@@ -43,9 +43,8 @@ def publish_embeddings(
 ) -> Reference:
     """Store a new version and, unless it looks like a mistake, promote it."""
     progress(Step("Indexing"))
-    index, report = tune(embeddings.vectors, threads or cores()) or (None, None)
-    arrays = embeddings.arrays() | ({"index": index.to_bytes()} if index else {})
-    del index
+    index, report = tune(embeddings.vectors, threads or cores()) or ({}, None)
+    arrays = embeddings.arrays() | index
     objection = _objection(embeddings, store, release.name) if release.promote else None
 
     progress(Step("Publishing"))

@@ -33,8 +33,13 @@ class Snapshot:
             record = {"index": files.pop("index")}
             index = Index.from_bytes(store.arrays(reference, record, copy_to)["index"])
             probes = manifest.index.probes
-        embeddings = Embeddings.from_arrays(store.arrays(reference, files, copy_to), manifest.text)
-        return cls(manifest, embeddings, Searcher(embeddings.vectors, index, probes))
+        arrays = store.arrays(reference, files, copy_to)
+        embeddings = Embeddings.from_arrays(arrays, manifest.text)
+        return cls(
+            manifest,
+            embeddings,
+            Searcher(embeddings.vectors, index, probes, arrays.get("neighbors")),
+        )
 
     @property
     def reference(self) -> Reference:

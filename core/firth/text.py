@@ -12,8 +12,8 @@ Tokenizer: TypeAlias = Literal["words", "whitespace"]
 LINE_END = "\n"
 
 # Python's \w leaves out marks, and so cuts Hindi and Thai words at their vowel signs. The two
-# zero-width joiners stand inside Persian and Indic words.
-_WORD = r"[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*(?:[\u200c\u200d][\p{L}\p{M}]+)*"
+# zero-width joiners stand inside Persian and Indic words, and the soft hyphen inside any.
+_WORD = r"[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*(?:[\u200c\u200d\u00ad][\p{L}\p{M}]+)*"
 # Only ASCII spaces separate: real vocabularies have words with U+00A0 and U+0085 in them.
 _TOKEN = r"[^ \t\n\r\v\f]+"
 _PATTERNS = {"words": regex.compile(_WORD + r"|\n"), "whitespace": regex.compile(_TOKEN + r"|\n")}
@@ -44,11 +44,16 @@ class TextRules(BaseModel, frozen=True):
         """Spell a word as these rules would have stored it."""
         if self.tokenizer == "whitespace":
             return word
+        word = word.replace("\u00ad", "")
         return normalize("NFC", word.lower() if self.folds_case else word)
 
     def split(self, text: str) -> list[str]:
         """Return the words of a text, with LINE_END for each line feed."""
-        found = _PATTERNS[self.tokenizer].findall(text, concurrent=False)
+        pattern = _PATTERNS[self.tokenizer]
+        if len(text) < 1 << 17:
+            found = pattern.findall(text, concurrent=False)
+        else:  # One long call would hold the GIL, and stall the service.
+            found = [match[0] for match in pattern.finditer(text, concurrent=False)]
         # Folding after the split keeps a word's spelling (a final sigma) apart from its context.
         return self.fold(" ".join(found)).split(" ") if found else []
 

@@ -1,7 +1,7 @@
 """A model's words, in flat arrays that load at once however many there are."""
 
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
@@ -80,6 +80,15 @@ class Vocabulary:
             *self._by_prefix[max(start - reach, 0) : start + reach],
             *self._by_suffix[max(end - reach, 0) : end + reach],
         ]
+
+    def starting_with(self, prefix: str, count: int) -> list[int]:
+        """Return the ids of the commonest words that start with a prefix, in no order."""
+        end = bisect_right(self._by_prefix, prefix, key=lambda i: self[i][: len(prefix)])
+        ids = self.arrays["by_prefix"][self._place(prefix) : end]
+        commonest: list[int] = (np.partition(ids, count) if count < len(ids) else ids)[
+            :count
+        ].tolist()
+        return commonest
 
     def _place(self, word: str) -> int:
         return bisect_left(self._by_prefix, word, key=self.__getitem__)

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 from firth.errors import FirthError
 from firth.queries import QUERIES
 from firth.store.names import Reference
+from firth_service.access import KeyCheck
 from firth_service.answering import Answerer
 from firth_service.metrics import Metrics
 from firth_service.observing import Observer
@@ -28,7 +29,7 @@ from firth_service.settings import ServiceSettings
 def create_app(settings: ServiceSettings) -> ASGIApp:
     metrics = Metrics()
     reloader = Reloader(settings, metrics)
-    answerer = Answerer(settings, reloader)
+    answerer = Answerer(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -43,7 +44,7 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
         redoc_url=None,
         exception_handlers={FirthError: _firth_problem, HTTPException: _http_problem},
     )
-    declare_queries(api, answerer)
+    declare_queries(api, answerer, reloader)
     router = operations(settings, reloader, metrics)
     api.include_router(router)
     api.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
@@ -55,7 +56,10 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
 
     api.openapi = openapi  # type: ignore[method-assign]
     paths = [kind.route[1] for kind in QUERIES] + [getattr(r, "path", "") for r in router.routes]
-    return Observer(QueryShortcut(api, answerer, metrics), metrics, paths, settings.access_log)
+    app: ASGIApp = QueryShortcut(api, settings, answerer, reloader, metrics)
+    if settings.api_key:
+        app = KeyCheck(app, settings.api_key)
+    return Observer(app, metrics, paths, settings.access_log)
 
 
 async def _firth_problem(_: Request, error: FirthError) -> Response:

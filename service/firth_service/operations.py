@@ -2,14 +2,14 @@
 
 import asyncio
 
-from fastapi import APIRouter, Depends, Request, Response
-from fastapi.security import HTTPBearer
+from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from firth.errors import ForbiddenError, StoreError
 from firth.store.manifest import Description
-from firth_service.access import check_token
+from firth_service.access import ADMIN_TOKEN, API_KEY, RELOAD_PATH, check_token
 from firth_service.metrics import Metrics
 from firth_service.openapi import problems
 from firth_service.reloader import Reloader
@@ -20,6 +20,7 @@ from firth_service.settings import ServiceSettings
 class Models(BaseModel):
     default_model: str
     models: list[Description]
+    lists: list[str]
 
 
 class Status(BaseModel):
@@ -28,20 +29,31 @@ class Status(BaseModel):
 
 def operations(settings: ServiceSettings, reloader: Reloader, metrics: Metrics) -> APIRouter:
     router = APIRouter(tags=["operations"])
-    admin_token = Depends(HTTPBearer(scheme_name="AdminToken", auto_error=False))
 
-    @router.get("/v1/models", response_model=Models)
-    async def models() -> Response:
-        """The served version of each model, with its size, settings and measured figures."""
-        current = reloader.catalog.current
-        described = [current[name].snapshot.manifest.description() for name in sorted(current)]
-        return JsonReply({"default_model": settings.default_model, "models": described})
+    @router.get(
+        "/v1/models",
+        response_model=Models,
+        responses=problems(401, 404, 422, 503),
+        dependencies=[API_KEY],
+    )
+    async def models(model: str | SkipJsonSchema[None] = None) -> Response:
+        """The served version of each model, or the one named, with its size and settings."""
+        catalog = reloader.catalog
+        chosen = sorted(catalog.current) if model is None else [model]
+        described = [catalog.context(name).snapshot.manifest.description() for name in chosen]
+        return JsonReply(
+            {
+                "default_model": settings.default_model,
+                "models": described,
+                "lists": list(catalog.lists),
+            }
+        )
 
     @router.post(
-        "/v1/admin/reload",
+        RELOAD_PATH,
         response_model=Models,
         responses=problems(401, 403, 503),
-        dependencies=[admin_token],
+        dependencies=[ADMIN_TOKEN],
     )
     async def reload(request: Request) -> Response:
         """Check the store now, and answer when any new versions are being served."""

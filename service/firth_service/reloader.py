@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from firth.errors import FirthError, StoreError
-from firth.queries.base import Context
 from firth.snapshot import Snapshot
 from firth.store.names import Reference
 from firth.store.store import STARTER, STARTER_NOTICE, Store
+from firth.word_lists import list_stamps, read_list
 from firth_service.catalog import Catalog
 from firth_service.metrics import Metrics
 from firth_service.settings import ServiceSettings
@@ -27,11 +27,12 @@ class Reloader:
     """It polls, since file events do not cross network mounts."""
 
     def __init__(self, settings: ServiceSettings, metrics: Metrics) -> None:
-        self.catalog = Catalog()
+        self.catalog = Catalog(settings.reply_cache)
         self._store = Store.at(settings.store)
         self._cache = settings.cache_dir or Path(gettempdir())
         self._interval = settings.poll_interval
         self._metrics = metrics
+        self._from_starter: set[str] = set()
         self._lock = threading.Lock()
         self._problems: dict[str, str] = {}
         self._earlier_problems: dict[str, str] = {}
@@ -65,12 +66,16 @@ class Reloader:
             with self._noting("the store"):
                 store = self._store.for_reading()
                 names = store.names()
+                if store is not STARTER:  # From now on, an empty ./models means that it is away.
+                    self._store = replace(store, named=True)
                 self._swap(names=frozenset(names))
+                if names:  # With no model in view, the lists have not been deleted: all is away.
+                    self._follow_lists()
                 for name in names:
                     with self._noting(name):
                         self._follow(store, name)
                 # A model that has merely vanished goes on being served: a mount may be away.
-                for name in self.catalog.current.keys() - names if self._store.named else ():
+                for name in self.catalog.current.keys() - names - self._from_starter:
                     with self._noting(name):
                         raise StoreError(f"{name} is gone from the store, but is still served.")
             if not self.catalog.all_tried and not self.catalog.current:
@@ -78,6 +83,18 @@ class Reloader:
             self._swap(all_tried=True)
             self._metrics.failing.set(len(self._problems))
             return sorted(self._problems)
+
+    def _follow_lists(self) -> None:
+        with self._noting("the word lists"):
+            stamps = list_stamps(self._store)
+            lists = {name: words for name, words in self.catalog.lists.items() if name in stamps}
+            for name, stamp in stamps.items():
+                if name not in lists or lists[name].stamp != stamp:
+                    with self._noting(f"the list {name}"):
+                        lists[name] = words = read_list(self._store, name)
+                        for snapshot in self.catalog.current.values():
+                            words.mask(snapshot.embeddings)
+            self._swap(lists=lists)
 
     def _follow(self, store: Store, name: str) -> None:
         try:
@@ -107,14 +124,16 @@ class Reloader:
 
     def _serve(self, store: Store, reference: Reference) -> None:
         served = self.catalog.current.get(reference.name)
-        if served and served.snapshot.reference == reference:
+        if served and served.reference == reference:
             return
-        context = Context(self._load(store, reference))
-        self._swap(current={**self.catalog.current, reference.name: context})
+        snapshot = self._load(store, reference)
+        self._swap(current={**self.catalog.current, reference.name: snapshot})
         self._metrics.reloads.labels("success").inc()
-        words = context.snapshot.manifest.words
+        words = snapshot.manifest.words
         log.info("Serving %s (%s words).", reference, f"{words:,}")
+        self._from_starter.discard(reference.name)
         if store is STARTER:
+            self._from_starter.add(reference.name)
             log.info(STARTER_NOTICE)
 
     def _load(self, store: Store, reference: Reference) -> Snapshot:
@@ -129,13 +148,15 @@ class Reloader:
             self._refused[reference] = (stamps, time.monotonic(), str(error))
             raise StoreError(str(error)) from error
         snapshot.warm()
+        for words in self.catalog.lists.values():
+            words.mask(snapshot.embeddings)
         return snapshot
 
     def _swap(self, **changes: object) -> None:
         if any(getattr(self.catalog, name) != value for name, value in changes.items()):
             self._retired.append(self.catalog)
             self.catalog = replace(self.catalog, **changes)  # type: ignore[arg-type]
-            self._metrics.show_versions(c.snapshot.manifest for c in self.catalog.current.values())
+            self._metrics.show_versions(s.manifest for s in self.catalog.current.values())
 
     @contextmanager
     def _noting(self, subject: str) -> Iterator[None]:

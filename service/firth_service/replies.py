@@ -31,4 +31,4 @@ class JsonReply(Response):
 def reply_to(outcome: dict[str, Any] | FirthError) -> JsonReply:
     if isinstance(outcome, FirthError):
         return JsonReply(outcome.problem(), outcome.status, isinstance(outcome, UnknownWordError))
-    return JsonReply(outcome)
+    return JsonReply(outcome, 200, sum("error" in result for result in outcome.get("results", ())))

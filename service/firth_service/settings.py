@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import DirectoryPath, Field, SecretStr
 
+from firth.errors import InvalidInputError
 from firth.settings import Settings
 from firth.store.names import DEFAULT_NAME
 
@@ -23,6 +24,13 @@ class ServiceSettings(Settings):
     )
     access_log: bool = Field(False, description="log every request")
     max_k: int = Field(1000, ge=1, description="most neighbours of one query")
+    max_batch: int = Field(10_000, ge=1, description="most words or texts in a batch")
+    max_results: int = Field(1_000_000, ge=1, description="most neighbours in a whole batch")
+    max_matrix: int = Field(1000, ge=1, description="most words in a matrix, map, axis or sum")
+    max_body: int = Field(8 << 20, ge=1, description="most bytes in a body")
+    max_waiting: int = Field(256, ge=1, description="most searches that wait, for each core")
+    reply_cache: int = Field(64 << 20, ge=0, description="most bytes of remembered replies")
+    api_key: SecretStr | None = Field(None, description="bearer token for every route in /v1")
     admin_token: SecretStr | None = Field(None, description="bearer token for /v1/admin/reload")
 
     @classmethod
@@ -32,4 +40,6 @@ class ServiceSettings(Settings):
         # Kubernetes sets FIRTH_PORT=tcp://... in every pod beside a Service named firth.
         if "://" in (found["port"] or ""):
             del found["port"]
+        if found["api_key"] is not None and not found["api_key"].strip():
+            raise InvalidInputError("FIRTH_API_KEY is empty. Set it to a key, or unset it.")
         return cls.of({name: value for name, value in found.items() if value} | dict(given))

@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeAlias
 
-from firth.errors import FirthError, UnavailableError
+from firth.errors import FirthError, at_capacity
 from firth.queries.base import Context, Query
 from firth.queries.searching import answer_together
+from firth.search.index import one_thread
 from firth_service.replies import JsonReply, reply_to
 
 Work: TypeAlias = Callable[[Context, Sequence[Any]], list[JsonReply]]
@@ -20,6 +21,10 @@ def answer_one(context: Context, query: Query) -> JsonReply:
         return reply_to(query.answer(context))
     except FirthError as error:
         return reply_to(error)
+
+
+def answer_each(context: Context, queries: Sequence[Query]) -> list[JsonReply]:
+    return [answer_one(context, query) for query in queries]
 
 
 def answer_searches(context: Context, queries: Sequence[Any]) -> list[JsonReply]:
@@ -58,7 +63,7 @@ class Workers:
 
     def submit(self, context: Context, query: Query) -> "asyncio.Future[JsonReply]":
         if len(self._waiting) >= self._capacity:
-            raise UnavailableError("The service is at capacity. Try again shortly.")
+            raise at_capacity()
         if self._idle and not self._waiting:
             self._loop.call_soon(self._hand_out)  # After the other requests that came with it.
         future = self._loop.create_future()
@@ -72,8 +77,9 @@ class Workers:
             self._idle -= 1
 
     def _run(self) -> None:
-        while self._run_batch(self._batches.get()):
-            pass
+        with one_thread():
+            while self._run_batch(self._batches.get()):
+                pass
 
     def _run_batch(self, jobs: list[_Job] | None) -> bool:
         """A call of its own, so that an idle thread holds no reference to an old version."""
@@ -92,8 +98,6 @@ class Workers:
         return True
 
     def _finish(self, done: list[tuple[_Job, JsonReply | Exception]]) -> None:
-        self._idle += 1
-        self._hand_out()
         for job, outcome in done:
             if job.future.cancelled():
                 continue
@@ -101,3 +105,13 @@ class Workers:
                 job.future.set_exception(outcome)
             else:
                 job.future.set_result(outcome)
+        # A lone thread shares its core with the loop. It loses nothing by resting until these
+        # replies are out and the next requests are in, and its batch is then twice as large.
+        self._rest(3 if self._threads == 1 else 0)
+
+    def _rest(self, turns: int) -> None:
+        if turns:
+            self._loop.call_soon(self._rest, turns - 1)
+        else:
+            self._idle += 1
+            self._hand_out()

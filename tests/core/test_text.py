@@ -13,6 +13,7 @@ from firth.text import TextRules, is_unsplit
         ("می\u200cخواهم", ["می\u200cخواهم"]),
         ("love \u2764\ufe0f it", ["love", "it"]),
         ("one\ntwo", ["one", "\n", "two"]),
+        ("co\u00adoperate", ["cooperate"]),
         ("...", []),
     ],
 )

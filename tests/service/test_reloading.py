@@ -104,6 +104,9 @@ def test_a_first_model_of_ones_own_replaces_the_starter(serve, publish):
     assert "starter model" in server.log
     own = publish(store=None).version
     eventually(lambda: server.version() == own)
+    shutil.rmtree("models")
+    eventually(lambda: server.metrics()["firth_reload_failing",])
+    assert server.version() == own
 
 
 def test_reloading_on_demand_needs_the_admin_token(serve, publish, store, starter_server):

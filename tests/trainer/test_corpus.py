@@ -96,6 +96,21 @@ def test_folders_and_archives_are_read_without_their_hidden_files():
     assert read("texts") == read(["texts/a.zip", "texts/b.txt"]) == LINES
 
 
+def test_linked_folders_are_read_once_and_a_store_is_not(publish):
+    saved(TEXT.encode(), "elsewhere/a.txt")
+    publish(store="texts/models")
+    Path("texts/linked").symlink_to("../elsewhere")
+    Path("texts/loop").symlink_to(".")
+    assert read("texts") == LINES
+
+
+def test_an_office_document_is_not_read_as_an_archive():
+    with zipfile.ZipFile("letter.docx", "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types></Types>")
+    with pytest.raises(InvalidInputError, match="plain text"):
+        read("letter.docx")
+
+
 def test_sentences_may_be_strings_or_lists():
     assert read(iter(TEXT.splitlines())) == read(iter(LINES)) == LINES
     assert read([["New York", "a\nb"], []]) == [["New York", "a\nb"]]
@@ -110,6 +125,8 @@ def test_sentences_may_be_strings_or_lists():
         (["a b c"], {"min_count": 5}, "No word occurs at least 5 times.*--min-count"),
         (["a", "b", "a", "b"], {}, "no pairs"),
         ("missing.txt", {}, "no file or folder 'missing.txt'"),
+        (["misspelt.txt", "other.txt"], {}, "no file or folder 'misspelt.txt'"),
+        ("word " * 100, {}, "Cannot read 'word word"),
         ([["a", "b"], "c d"], {}, "all strings, or all lists"),
         (["c d", ["a", "b"]], {}, "all strings, or all lists"),
         ([[1, 2]], {}, "non-empty string: 2"),

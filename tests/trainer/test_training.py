@@ -1,3 +1,7 @@
+import os
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
@@ -33,6 +37,12 @@ def test_one_thread_and_one_seed_give_one_model(topics):
     first, again, other = (train(topics, threads=1, seed=seed).vectors for seed in (1, 1, 2))
     assert (first == again).all()
     assert not (first == other).all()
+
+
+def test_line_ends_and_the_files_name_do_not_change_the_model(topics):
+    other = Path(os.fsdecode(b"caf\xe9.txt" if sys.platform == "linux" else b"cafe.txt"))
+    other.write_bytes(topics.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert (train(other, threads=1).vectors == train(topics, threads=1).vectors).all()
 
 
 def test_the_defaults_beat_gensims_on_a_small_corpus():

@@ -10,7 +10,7 @@ def serve_command(parser: ArgumentParser) -> Run:
     add_settings(parser, ServiceSettings)
     parser.epilog = (
         "Each option is also a variable: --poll-interval is FIRTH_POLL_INTERVAL. "
-        "FIRTH_ADMIN_TOKEN switches on /v1/admin/reload."
+        "FIRTH_API_KEY guards /v1, and FIRTH_ADMIN_TOKEN switches on /v1/admin/reload."
     )
 
     def run(arguments: Namespace) -> None:

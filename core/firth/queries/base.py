@@ -1,18 +1,31 @@
 """What all queries have in common."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
-from pydantic import Field
+import numpy as np
+from pydantic import ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from firth.arrays import Floats
 from firth.embeddings import Embeddings
 from firth.settings import Settings
 from firth.snapshot import Snapshot
+from firth.word_lists import WordList
 
 Word = Annotated[str, Field(min_length=1)]
+Words = Annotated[list[str], Field(fail_fast=True)]
+SomeWords = Annotated[list[Word], Field(min_length=1, fail_fast=True)]
 Answer: TypeAlias = dict[str, Any]
+Effort: TypeAlias = Literal["lookup", "search", "bulk"]
+"""Microseconds; one search, which can share a scan with others; or as long as it is large."""
+
+
+def example(**fields: Any) -> ConfigDict:
+    """Give a query's body an example, for the OpenAPI page."""
+    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class Reply(TypedDict):
@@ -27,10 +40,16 @@ class Context:
     """All that an answer may depend on."""
 
     snapshot: Snapshot
+    word_list: Callable[[str], WordList]
 
     @property
     def embeddings(self) -> Embeddings:
         return self.snapshot.embeddings
+
+    def vectors_of(self, words: list[str]) -> tuple[list[str], Floats]:
+        """Return the words as the model knows them, and their unit vectors."""
+        terms = [self.embeddings.term(word) for word in words]
+        return [term.word for term in terms], np.array([term.vector for term in terms])
 
     def reply(self, **fields: Any) -> Answer:
         manifest = self.snapshot.manifest
@@ -40,12 +59,14 @@ class Context:
 class Query(Settings):
     route: ClassVar[tuple[Literal["GET", "POST"], str]]
     reply: ClassVar[type]
-    effort: ClassVar[Literal["lookup", "search", "bulk"]] = "bulk"
-    """Microseconds; one search, which can share a scan with others; or as long as it is large."""
 
     model: str | SkipJsonSchema[None] = Field(
         None, description="`name`, `name@version` or `name@alias`; left out, the default model"
     )
+
+    @property
+    def effort(self) -> Effort:
+        return "bulk"
 
     def answer(self, context: Context) -> Answer:
         raise NotImplementedError
@@ -53,3 +74,11 @@ class Query(Settings):
     def sizes(self) -> dict[str, int]:
         """Measure the query, by the names of the service's limits."""
         return {}
+
+
+class LookupQuery(Query):
+    """A query that is answered sooner than it could be handed to another thread."""
+
+    @property
+    def effort(self) -> Effort:
+        return "lookup"

@@ -1,10 +1,9 @@
 """Queries that read vectors, and search nothing."""
 
-import numpy as np
 from pydantic import Field
 
-from firth.queries.base import Answer, Context, Query, Reply, Word
-from firth.search.index import cosines
+from firth.queries.base import Answer, Context, LookupQuery, Reply, Word
+from firth.queries.searching import cosine
 
 
 class VectorReply(Reply):
@@ -13,10 +12,10 @@ class VectorReply(Reply):
     norm: float
 
 
-class VectorQuery(Query):
+class VectorQuery(LookupQuery):
     """A word's vector at unit length, and the length that it had before."""
 
-    route, reply, effort = ("GET", "/v1/vector"), VectorReply, "lookup"
+    route, reply = ("GET", "/v1/vector"), VectorReply
 
     word: Word = Field(examples=["cat"])
 
@@ -31,15 +30,15 @@ class SimilarityReply(Reply):
     similarity: float
 
 
-class SimilarityQuery(Query):
+class SimilarityQuery(LookupQuery):
     """The cosine of two words."""
 
-    route, reply, effort = ("GET", "/v1/similarity"), SimilarityReply, "lookup"
+    route, reply = ("GET", "/v1/similarity"), SimilarityReply
 
     a: Word = Field(examples=["cat"])
     b: Word = Field(examples=["dog"])
 
     def answer(self, context: Context) -> Answer:
         a, b = context.embeddings.term(self.a), context.embeddings.term(self.b)
-        score = cosines(b.vector[None], a.vector[None], np.zeros((1, 1), np.int64)).item()
+        score = cosine(a.vector, b.vector)
         return context.reply(a=a.word, b=b.word, similarity=1.0 if a.word == b.word else score)

@@ -1,8 +1,10 @@
 """The nearest words to a word, or to an analogy."""
 
+import numpy as np
 from pydantic import Field
 
 from firth.queries.base import Answer, Context, Reply, Word
+from firth.queries.filters import Bounds
 from firth.queries.searching import Exact, K, Scored, Search, SearchQuery, direction
 
 
@@ -15,7 +17,7 @@ class NeighborsReply(SearchReply):
     word: str
 
 
-class NeighborsQuery(SearchQuery):
+class NeighborsQuery(Bounds, SearchQuery):
     """The words nearest to a word, best first. A word is not its own neighbour."""
 
     route, reply = ("GET", "/v1/neighbors"), NeighborsReply
@@ -26,7 +28,9 @@ class NeighborsQuery(SearchQuery):
 
     def search(self, context: Context) -> Search:
         term = context.embeddings.term(self.word)
-        return Search(term.vector, [term], self.k, self.exact)
+        return Search(
+            term.vector, [term], self.k, self.exact, True, self.allowed(context), self.min_score
+        )
 
     def heading(self, search: Search) -> Answer:
         return {"word": search.terms[0].word}
@@ -39,7 +43,7 @@ class AnalogyReply(SearchReply):
     expression: str
 
 
-class AnalogyQuery(SearchQuery):
+class AnalogyQuery(Bounds, SearchQuery):
     """The words nearest to a - b + c, as in king - man + woman, without those three."""
 
     route, reply = ("GET", "/v1/analogy"), AnalogyReply
@@ -52,8 +56,10 @@ class AnalogyQuery(SearchQuery):
 
     def search(self, context: Context) -> Search:
         terms = [context.embeddings.term(word) for word in (self.a, self.b, self.c)]
-        vector = direction([term.vector for term in terms], [1, -1, 1])
-        return Search(vector, terms, self.k, self.exact)
+        vector = direction(np.array([term.vector for term in terms]), [1, -1, 1])
+        return Search(
+            vector, terms, self.k, self.exact, False, self.allowed(context), self.min_score
+        )
 
     def heading(self, search: Search) -> Answer:
         a, b, c = search.terms

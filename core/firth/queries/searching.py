@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from firth.arrays import Floats, unit
+from firth.arrays import Array, Floats, Mask
 from firth.embeddings import Term
 from firth.errors import FirthError, InvalidInputError
-from firth.queries.base import Answer, Context, Query
+from firth.queries.base import Answer, Context, Effort, Query
+from firth.search.index import cosines
 
 K = Annotated[int, Field(ge=1, description="how many words to return")]
 Exact = Annotated[bool, Field(description="score every word, and not the index's candidates")]
@@ -29,6 +31,10 @@ class Search(NamedTuple):
     terms: Sequence[Term]
     k: int
     exact: bool
+    of_word: bool
+    """Whether the vector is one word's own, whose neighbours take less finding."""
+    allowed: Mask | None
+    min_score: float | None
 
 
 class Found(NamedTuple):
@@ -36,49 +42,68 @@ class Found(NamedTuple):
     exact: bool
 
 
-def direction(vectors: Sequence[Floats], weights: Sequence[float]) -> Floats:
-    """Return the weighted sum of unit vectors, at unit length."""
-    scale = max(map(abs, weights)) or 1
-    summed = np.array([weight / scale for weight in weights]) @ np.array(vectors)
-    if summed @ summed < 1e-12:
-        raise InvalidInputError("The sum cancels to nothing, so it has no direction to search in.")
-    vector: Floats = unit(summed[None])[0]
-    return vector
+def direction(vectors: Array, weights: ArrayLike) -> Floats:
+    """Return the weighted sum of some rows, at unit length."""
+    summed = np.asarray(weights, float) @ vectors
+    largest = np.abs(summed).max()
+    if not largest > 1e-6 * (np.abs(weights) * np.abs(vectors).max(axis=1)).max():
+        raise InvalidInputError("The sum cancels to nothing, so it has no direction.")
+    summed /= largest
+    return np.asarray(summed / np.sqrt(summed @ summed), np.float32)
+
+
+def cosine(a: Floats, b: Floats) -> float:
+    return float(cosines(b[None], a[None], np.zeros((1, 1), np.int64)).item())
+
+
+def scored(words: list[str], vectors: Floats, toward: Floats) -> list[Scored]:
+    """Pair each word with the cosine of its vector and a unit vector."""
+    scores = cosines(vectors, toward[None], np.arange(len(words))[None])[0].tolist()
+    return [{"word": word, "score": score} for word, score in zip(words, scores, strict=True)]
 
 
 def run_searches(context: Context, searches: Sequence[Search]) -> list[Found]:
-    vocabulary = context.embeddings.vocabulary
+    vocabulary, searcher = context.embeddings.vocabulary, context.snapshot.searcher
     alike = defaultdict(list)
-    for place, search in enumerate(searches):
-        alike[search.k, len(search.terms), search.exact].append(place)
+    for place, s in enumerate(searches):
+        depth = s.k + len(s.terms)
+        plain = s.of_word and not s.exact and s.allowed is None
+        known = plain and searcher.knows(s.terms[0].id, depth)
+        alike[known, depth, s.exact, s.of_word, id(s.allowed)].append(place)
     found = {}
-    for (k, inputs, exact), places in alike.items():
-        queries = np.array([searches[place].vector for place in places])
-        hits = context.snapshot.searcher.search(
-            queries, k + inputs, exact=exact, of_words=inputs == 1
-        )
-        for place, ids, scores in zip(places, hits.ids.tolist(), hits.scores.tolist(), strict=True):
-            left_out = {-1, *(term.id for term in searches[place].terms)}
+    for (known, depth, exact, of_words, _), places in alike.items():
+        if known:
+            hits = searcher.known_hits([searches[place].terms[0].id for place in places])
+        else:
+            queries = np.array([searches[place].vector for place in places])
+            allowed = searches[places[0]].allowed
+            hits = searcher.search(queries, depth, exact=exact, of_words=of_words, allowed=allowed)
+        for place, ids, scores in zip(places, hits.ids, hits.scores, strict=True):
+            search = searches[place]
+            left_out = {-1, *[term.id for term in search.terms]}
+            least = -1 if search.min_score is None else search.min_score
             neighbors: list[Scored] = [
                 {"word": vocabulary[word_id], "score": score}
-                for word_id, score in zip(ids, scores, strict=True)
-                if word_id not in left_out
+                for word_id, score in zip(ids.tolist(), scores.tolist(), strict=True)
+                if word_id not in left_out and score >= least
             ]
-            found[place] = Found(neighbors[:k], hits.exact)
+            found[place] = Found(neighbors[: search.k], hits.exact)
     return [found[place] for place in range(len(searches))]
 
 
 class SearchQuery(Query):
     """A query that is one search."""
 
-    effort = "search"
+    @property
+    def effort(self) -> Effort:
+        return "search"
 
     def search(self, context: Context) -> Search:
         raise NotImplementedError
 
     def heading(self, search: Search) -> Answer:
         """Return what the reply says besides the neighbours."""
-        raise NotImplementedError
+        return {}
 
     def answer(self, context: Context) -> Answer:
         (outcome,) = answer_together(context, [self])

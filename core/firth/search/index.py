@@ -4,6 +4,7 @@ Matrix products stay with NumPy. FAISS's wheels carry an old OpenBLAS of their o
 know current processors, so nothing here calls the parts of FAISS that use it.
 """
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
@@ -14,16 +15,22 @@ import numpy as np
 from firth.arrays import Array, Bytes, Floats, Ids, Mask, unit
 
 _pointer = faiss.swig_ptr
+_this_thread = threading.local()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Keep FAISS on the calling thread: Firth shares out the work itself."""
+    if getattr(_this_thread, "alone", False):  # Each call into FAISS gives the GIL away.
+        yield
+        return
     before = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)
+    _this_thread.alone = True
     try:
         yield
     finally:
+        _this_thread.alone = False
         faiss.omp_set_num_threads(before)
 
 
@@ -51,11 +58,17 @@ def best_columns(blocks: Iterable[Floats], rows: int, k: int) -> Ids:
     return columns
 
 
+def difficulty(nearest: Floats) -> Floats:
+    """A query far from even its nearest centroid has its neighbours spread over more lists."""
+    return np.asarray(np.maximum(nearest, 0.05) ** -2 + 1e-4)
+
+
 class Index:
     """Lists of vectors around centroids, each kept as its residual at four bits a dimension."""
 
     def __init__(self, index: Any, *owners: object) -> None:
         self._index = index
+        index.nprobe = index.nlist  # Each query names its lists, and has -1 for the others.
         self._owners = owners  # FAISS borrows from these without holding them.
         self.centroids: Floats = index.quantizer.reconstruct_n(0, index.nlist)
         self.directions = unit(self.centroids)
@@ -104,18 +117,20 @@ class Index:
     def candidates(
         self, queries: Floats, count: int, probes: int, allowed: Mask | None = None
     ) -> tuple[Ids, Floats]:
-        """Scan the `probes` nearest lists for the best `count` ids and their rough scores.
+        """Scan `probes` × `difficulty` lists for the best `count` ids and their rough scores.
 
         An id may come twice, from two lists. Short rows end in -1.
         """
         to_centroids = queries @ self._columns
         closeness = to_centroids * self._to_cosine
-        last = max(len(self) - probes, 0)
-        least = np.partition(closeness, last, axis=1)[:, last, None]
+        ranked = np.sort(closeness, axis=1)
+        wanted = np.minimum(probes * difficulty(ranked[:, -1]), len(self)).astype(np.intp)
+        least = ranked[np.arange(len(ranked)), -wanted, None]
         lists = np.where(closeness >= least, self._lists, -1)
-        settings = faiss.IVFSearchParameters()
-        settings.nprobe = len(self)
+        settings = None
         if allowed is not None:
+            settings = faiss.IVFSearchParameters()
+            settings.nprobe = len(self)
             bits = np.packbits(allowed, bitorder="little")
             settings.sel = selector = faiss.IDSelectorBitmap(bits)  # noqa: F841 (kept alive)
         ids = np.empty((len(queries), count), np.int64)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import BaseModel
 
-from firth.arrays import Floats, Ids, Mask, slices
+from firth.arrays import Array, Floats, Ids, Mask, slices
+from firth.parallel import cores, matrix_map
 from firth.search.index import Index, best_columns, cosines, one_thread
 
 TUNED_K = 10
@@ -13,11 +14,11 @@ DEEP_K = 100
 BATCH = 256
 # A search through the index is trusted when a word that just missed the candidates would need an
 # error of this many deviations in its rough score to be among the best k.
-SAFE_DEVIATIONS = 3.5
+SAFE_DEVIATIONS = 3
 
 
 class Probes(BaseModel, frozen=True):
-    """How many lists to scan for a word's ten neighbours, any vector's ten, and its hundred."""
+    """The lists that an easy query scans: for a word's ten nearest, any vector's, and 100."""
 
     word: int
     vector: int
@@ -40,6 +41,18 @@ class Searcher:
     vectors: Floats
     index: Index | None = None
     probes: Probes | None = None
+    known: Array | None = None
+    """The commonest words' nearest ids, their own included, as publishing found them."""
+
+    def known_hits(self, word_ids: list[int]) -> Hits:
+        assert self.known is not None
+        ids = self.known[word_ids].astype(np.int64)
+        return Hits(ids, cosines(self.vectors, self.vectors[word_ids], ids), exact=False)
+
+    def knows(self, word_id: int, k: int) -> bool:
+        return (
+            self.known is not None and 0 <= word_id < len(self.known) and k <= self.known.shape[1]
+        )
 
     def search(
         self,
@@ -56,16 +69,18 @@ class Searcher:
         k = max(min(k, among), 1)
         # Scoring a vector exactly costs some 30 times a scan of its code.
         exact = exact or self.index is None or among < total / 30 or k > among / 200
-        ids = np.empty((len(queries), k), np.int64)
-        scores = np.empty(ids.shape, np.float32)
-        with one_thread():
-            for part in slices(len(queries), BATCH):
+
+        def search(part: slice) -> tuple[Ids, Floats]:
+            with one_thread():
                 if exact:
-                    found = self._exhaustive(queries[part], k, allowed)
-                else:
-                    probes = self._probes(k, of_words, allowed is not None)
-                    found = self._indexed(queries[part], k, 3 * k + 16, probes, allowed)
-                ids[part], scores[part] = found
+                    return self._exhaustive(queries[part], k, allowed)
+                probes = self._probes(k, of_words, allowed is not None)
+                return self._indexed(queries[part], k, 3 * k + 48, probes, allowed)
+
+        if len(queries) <= BATCH:
+            return Hits(*search(slice(None)), exact)
+        parts = matrix_map(search, slices(len(queries), BATCH), cores())
+        ids, scores = map(np.concatenate, zip(*parts, strict=True))
         return Hits(ids, scores, exact)
 
     def _probes(self, k: int, of_words: bool, filtered: bool) -> int:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from firth.arrays import Array, Floats, Ids, slices, unit
 from firth.parallel import matrix_map
 from firth.search.clustering import build_index, cluster
-from firth.search.index import Index
+from firth.search.index import Index, difficulty
 from firth.search.searcher import BATCH, DEEP_K, TUNED_K, Hits, Probes, Searcher
 
 EXHAUSTIVE_UP_TO = 5_000_000  # Numbers in the matrix: 20 MB is scanned in under a millisecond.
@@ -19,6 +19,7 @@ MARGIN = 1.1
 WORD_SAMPLE = 2000
 ANALOGY_SAMPLE = 750
 DEEP_SAMPLE = 250
+KNOWN_WORDS = 20_000
 COMMON_WORDS = 30_000
 
 
@@ -40,8 +41,8 @@ class _Sample:
     least_score: Floats
 
 
-def tune(vectors: Floats, threads: int) -> tuple[Index, IndexReport] | None:
-    """Return an index that keeps the promise on recall, or None to search exhaustively."""
+def tune(vectors: Floats, threads: int) -> tuple[dict[str, Array], IndexReport] | None:
+    """Return the arrays of an index that keeps the promise on recall, or None to go without."""
     if vectors.size <= EXHAUSTIVE_UP_TO or len(vectors) < 10_000:
         return None
     rng = np.random.default_rng(0)
@@ -64,8 +65,19 @@ def tune(vectors: Floats, threads: int) -> tuple[Index, IndexReport] | None:
         searcher = Searcher(vectors, index, probes)
         recall = {kind: _recall(searcher, sample, threads) for kind, sample in samples.items()}
         if min(recall.values()) >= SAMPLE_RECALL - 0.0002:  # The codes may lose a little more.
-            return index, IndexReport(lists=len(index), probes=probes, recall=recall)
+            arrays = {"index": index.to_bytes(), "neighbors": _known_neighbors(searcher, threads)}
+            return arrays, IndexReport(lists=len(index), probes=probes, recall=recall)
     return None
+
+
+def _known_neighbors(searcher: Searcher, threads: int) -> Array:
+    """Search ahead for the commonest words, which are most of real traffic."""
+
+    def search(part: slice) -> Ids:
+        return searcher.search(searcher.vectors[part], TUNED_K + 1).ids
+
+    parts = slices(min(len(searcher.vectors) // 16, KNOWN_WORDS), BATCH)
+    return np.concatenate([*matrix_map(search, parts, threads)], dtype=np.int32)
 
 
 def _search(
@@ -92,12 +104,15 @@ def _sample(vectors: Floats, inputs: Ids, k: int, threads: int) -> _Sample:
 
 
 def _lists_needed(index: Index, homes: Ids, sample: _Sample) -> float:
-    """Return how many lists, nearest first, hold nearly all of the true neighbours."""
+    """Return the number of probes that reaches nearly all of the true neighbours."""
     closeness = sample.queries @ index.directions.T
     rows = np.arange(len(closeness))[:, None, None]
     nearer_home = closeness[rows, homes[sample.truth]].max(axis=2)
     ranks: Array = np.stack([(closeness >= home[:, None]).sum(axis=1) for home in nearer_home.T])
-    return max(MARGIN * float(np.quantile(ranks, SAMPLE_RECALL)), len(index) / 32)
+    return max(
+        MARGIN * float(np.quantile(ranks / difficulty(closeness.max(axis=1)), SAMPLE_RECALL)),
+        len(index) / 64,
+    )
 
 
 def _recall(searcher: Searcher, sample: _Sample, threads: int) -> float:

@@ -126,11 +126,13 @@ def _renumber(ids: IdFile, kept: Ids, seen: int, threads: int) -> None:
         size, pairs = _translate(block, final)
         return block[:size], pairs > 0
 
-    has_pairs = False
+    has_pairs, last = False, END
     parts = slices(len(ids), 1 << 19)
     ids.file.seek(0)
     for block, paired in ordered_map(translate, parts, threads):
-        ids.append(block)
+        if block.size:
+            ids.append(block[1:] if block[0] == last == END else block)
+            last = block[-1]
         has_pairs |= paired
     ids.file.truncate()
     if not has_pairs:
@@ -144,8 +146,9 @@ def _renumber(ids: IdFile, kept: Ids, seen: int, threads: int) -> None:
 def _translate(ids: Array, final: Array) -> tuple[int, int]:
     size = pairs = 0
     for old in ids:
-        ids[size] = final[old]
-        size += final[old] != _DROPPED
+        ids[size] = word = final[old]
+        # One line end in a row, so that CRLF and empty lines change nothing.
+        size += (word != _DROPPED) & ((word != END) | (size == 0 or ids[size - 1] != END))
     for position in range(1, size):
         pairs += (ids[position - 1] | ids[position]) >= 0
     return size, pairs

@@ -3,6 +3,8 @@
 import codecs
 import io
 import os
+import re
+import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,9 +13,14 @@ from typing import Any, BinaryIO, TypeAlias
 
 from firth.errors import InvalidInputError, quoted
 from firth.files import STDIN, Source, is_hidden, sources_in
+from firth.store.names import is_version
 from firth.text import TextRules
+from firth.word_lists import FOLDER as LISTS_FOLDER
 
 BLOCK_BYTES = 1 << 19
+
+_LIKE_A_PATH = re.compile(r"(\.{0,2}|~)/\S+|\S+\.(txt|text|tok|gz|bz2|xz|zst|zip)", re.IGNORECASE)
+_OFFICE_PARTS = ("[Content_Types].xml", "mimetype")
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Text: TypeAlias = AnyPath | Iterable[AnyPath] | Iterable[Sequence[str]]
@@ -44,10 +51,12 @@ def open_input(text: Text, rules: TextRules, encoding: str) -> Input:
     first = next(items, "")
     items = chain([first], items)
     if first is text or isinstance(first, os.PathLike) or _names_a_file(first):
-        sources = [source for path in items for source in _sources_under(Path(path))]
+        sources = [source for path in items for source in _sources_under(Path(path), set())]
         plain = all(s.member is None and s.path.is_file() for s in sources)
         return Input(
-            names=[Path(str(source)).name for source in sources],
+            names=[
+                os.fsencode(Path(str(source)).name).decode(errors="replace") for source in sources
+            ],
             blocks=(block for source in sources for block in _read(source, rules, encoding)),
             size=sum(source.path.stat().st_size for source in sources) if plain else None,
         )
@@ -57,16 +66,37 @@ def open_input(text: Text, rules: TextRules, encoding: str) -> Input:
 
 
 def _names_a_file(item: object) -> bool:
-    return isinstance(item, str) and (item == "-" or os.path.exists(item))  # noqa: PTH110 (Path.exists raises on a long sentence)
+    """Also true of what only looks like a path, so that a slip is not trained on as a sentence."""
+    if not isinstance(item, str):
+        return False
+    return item == "-" or os.path.lexists(item) or _LIKE_A_PATH.fullmatch(item) is not None
 
 
-def _sources_under(path: Path) -> list[Source]:
-    if path != STDIN and not path.exists():
-        raise InvalidInputError(f"There is no file or folder {quoted(str(path))}.")
-    if not path.is_dir():
-        return sources_in(path)
-    files = (f for f in sorted(path.rglob("*")) if not is_hidden(f.relative_to(path)))
-    return [source for file in files if file.is_file() for source in sources_in(file)]
+def _sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
+    """Yield a file's sources, or those of all the text below a folder, through its links too."""
+    try:
+        is_folder = path != STDIN and stat.S_ISDIR(path.stat().st_mode)
+        entries = sorted(path.iterdir()) if is_folder else []
+    except FileNotFoundError:
+        raise InvalidInputError(f"There is no file or folder {quoted(str(path))}.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InvalidInputError(f"Cannot read {quoted(str(path))}: {cause}.") from error
+    if not is_folder:
+        sources = sources_in(path)
+        if any(source.member in _OFFICE_PARTS for source in sources):
+            raise InvalidInputError(f"{path} is an office document. Save it as plain text first.")
+        yield from sources
+    elif path.resolve() not in seen and not _is_stored_model(entries):
+        seen.add(path.resolve())
+        for entry in entries:
+            if not is_hidden(Path(entry.name)) and entry.name != LISTS_FOLDER:
+                yield from _sources_under(entry, seen)
+
+
+def _is_stored_model(entries: list[Path]) -> bool:
+    """A corpus folder may hold the store, as in `firth train .`"""
+    return any(is_version(entry.name) for entry in entries)
 
 
 def _read(source: Source, rules: TextRules, encoding: str) -> Iterator[Block]:
@@ -107,8 +137,8 @@ def _blocks(source: str, read: Callable[[], bytes], rules: TextRules) -> Iterato
     for number, chunk in enumerate(iter(read, b"")):
         if b"\0" in chunk:
             raise InvalidInputError(
-                f"{source} has NUL bytes, so it is not plain text. Unpack it if it is an archive, "
-                "or name its encoding, as in --encoding utf-16."
+                f"{source} has NUL bytes, so it is not plain text. If it is an archive, it is cut "
+                "short or needs unpacking. Otherwise, name its encoding, as in --encoding utf-16."
             )
         if number == 0:
             chunk = chunk.removeprefix(codecs.BOM_UTF8)

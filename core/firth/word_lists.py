@@ -1,0 +1,87 @@
+"""Named lists of words, kept in the store, to which a search can be confined."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from firth.arrays import Mask
+from firth.embeddings import Embeddings
+from firth.errors import InvalidInputError, StoreError, UnknownListError, quoted
+from firth.store.names import checked_name, is_name
+from firth.store.store import Store
+
+FOLDER = "_lists"  # No model can have this name.
+
+
+def mask_of(embeddings: Embeddings, words: Collection[str]) -> Mask:
+    """Mark the words that the model has, looked up as any query's word is."""
+    vocabulary = embeddings.vocabulary
+    mask = np.zeros(len(vocabulary), np.bool_)
+    left = set(words)
+    if len(left) > len(vocabulary) / 16:  # Then one pass is quicker than a bisection for each.
+        for word_id, word in enumerate(vocabulary):
+            if word in left:
+                mask[word_id] = True
+                left.remove(word)
+    mask[[found for found in map(embeddings.find, left) if found is not None]] = True
+    return mask
+
+
+@dataclass(frozen=True, eq=False)
+class WordList:
+    """One state of a list."""
+
+    words: list[str]
+    stamp: str
+    _masks: WeakKeyDictionary[Embeddings, Mask] = field(default_factory=WeakKeyDictionary)
+
+    def mask(self, embeddings: Embeddings) -> Mask:
+        if embeddings not in self._masks:
+            self._masks[embeddings] = mask_of(embeddings, self.words)
+        return self._masks[embeddings]
+
+
+def list_stamps(store: Store) -> dict[str, str]:
+    """Name the store's lists, each with a value that changes when the list does."""
+    with store.failing_to("list the word lists"):
+        stamps = store.storage.stamps(FOLDER)
+    return {name: stamps[name] for name in sorted(stamps) if is_name(name)}
+
+
+def read_list(store: Store, name: str, known: WordList | None = None) -> WordList:
+    """Read a list, unless the `known` state of it is still the present one."""
+    stamps = list_stamps(store)
+    if known and known.stamp == stamps.get(name):
+        return known
+    content = store.read(f"{FOLDER}/{name}") if name in stamps else None
+    if content is None:
+        raise unknown_list(name, stamps)
+    try:
+        return WordList(TypeAdapter(list[str]).validate_json(content), stamps[name])
+    except ValidationError:
+        raise StoreError(f"The list {name} is damaged. Set it again: firth lists set") from None
+
+
+def write_list(store: Store, name: str, words: Iterable[str]) -> None:
+    """Replace a list atomically."""
+    try:
+        checked = TypeAdapter(list[str]).validate_python(words)
+        content = orjson.dumps(list(dict.fromkeys(checked)))
+    except (ValidationError, TypeError):
+        raise InvalidInputError("A list must be a collection of Unicode strings.") from None
+    store.write(f"{FOLDER}/{checked_name(name)}", content)
+
+
+def delete_list(store: Store, name: str) -> None:
+    if name not in (stamps := list_stamps(store)):
+        raise unknown_list(name, stamps)
+    store.remove(f"{FOLDER}/{name}")
+
+
+def unknown_list(name: str, lists: Mapping[str, object]) -> UnknownListError:
+    advice = f"Choose one of: {', '.join(lists)}." if lists else "Make one with `firth lists set`."
+    return UnknownListError(f"There is no word list {quoted(name)}. {advice}", lists=list(lists))
