@@ -4,10 +4,11 @@ import inspect
 from typing import Annotated
 
 import fastapi
+import orjson
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from firth.errors import FirthError
-from firth.queries import QUERIES
+from firth.queries import QUERIES, EmbeddingsQuery
 from firth.queries.base import Query
 from firth_service.access import API_KEY
 from firth_service.answering import Answerer
@@ -83,6 +84,9 @@ class QueryShortcut:
                 catalog.replies.put(key, reply)
         except FirthError as error:
             reply = reply_to(error)
+        if kind is EmbeddingsQuery and reply.status_code >= 400:
+            problem = orjson.loads(reply.body)  # OpenAI's clients show only a `message`.
+            reply = JsonReply(problem | {"message": problem["detail"]}, reply.status_code)
         if reply.unknown_words:
             self._metrics.unknown_words.inc(reply.unknown_words)
         await send(

@@ -11,7 +11,8 @@ def recall(model, found, queries, inputs):
     for neighbors, query, left_out in zip(found, unit(queries), inputs, strict=True):
         scores = vectors @ query
         ids = [int(neighbor.word[1:]) for neighbor in neighbors]
-        assert len(set(ids) - set(left_out)) == len(neighbors)
+        assert len(np.unique(ids)) == len(neighbors)
+        assert not np.isin(left_out, ids).any()
         assert [neighbor.score for neighbor in neighbors] == pytest.approx(scores[ids], abs=1e-6)
         scores[left_out] = -2
         shares.append(np.mean(scores[ids] >= np.partition(scores, -len(ids))[-len(ids)] - 1e-6))
@@ -48,3 +49,18 @@ def test_deep_and_exact_searches(large, k, exact, floor):
 
 def test_a_small_model_is_searched_exhaustively(publish):
     assert publish().info["index"] is None
+
+
+@pytest.mark.parametrize("share", [0.001, 0.1, 0.9])
+def test_filters_keep_the_recall_and_return_k(large, share):
+    rng = np.random.default_rng(9)
+    # The words that pass lie to one side of the space, and far from most queries.
+    passing = np.argsort(large.vectors[:, 0])[: int(share * len(large))]
+    picks = rng.integers(len(large), size=300)
+    only = {"only": [f"w{i}" for i in passing]}
+    found = large.neighbors_batch([f"w{i}" for i in picks], filter=only)
+    assert {len(neighbors) for neighbors in found} == {10}
+    barred = np.setdiff1d(np.arange(len(large)), passing)
+    assert (
+        recall(large, found, large.vectors[picks], (np.append(barred, i) for i in picks)) >= 0.999
+    )

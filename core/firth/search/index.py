@@ -75,6 +75,9 @@ class Index:
         lengths = np.linalg.norm(self.centroids, axis=1)
         self._to_cosine = (1 / np.maximum(lengths, 1e-9)).astype(np.float32)
         self._columns = np.ascontiguousarray(self.centroids.T)
+        levels = faiss.vector_to_array(index.pq.centroids).reshape(index.d, -1)
+        self.least_error = float(np.sqrt(np.mean(np.diff(levels).min(axis=1) ** 2) / 12))
+        """The deviation of a rough score, if all rounding were to the closest of the levels."""
         self._lists = np.arange(index.nlist)
 
     @classmethod

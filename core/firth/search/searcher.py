@@ -120,9 +120,11 @@ class Searcher:
         true = cosines(self.vectors, queries, candidates)
         ids, scores = _ranked(candidates, true, k)
         errors = true - np.maximum(rough, -2)
-        bias = errors.sum(axis=1) / count
-        variance = np.einsum("ij,ij->i", errors, errors) / count - bias * bias
-        reach = rough[:, -1] + bias + SAFE_DEVIATIONS * np.sqrt(np.abs(variance))
+        # Near-duplicates all err alike, and perhaps hardly at all, so the estimate has a floor.
+        variance = np.einsum("ij,ij->i", errors, errors) / count
+        reach = rough[:, -1] + SAFE_DEVIATIONS * np.maximum(
+            np.sqrt(variance), self.index.least_error
+        )
         unsure = np.flatnonzero(reach > scores[:, -1])
         if unsure.size:
             more = self._indexed(queries[unsure], k, 6 * count, probes, allowed)
