@@ -26,7 +26,12 @@ COMMANDS = {
     "suggest": ("queries", "list words that are spelt nearly like a word"),
     "embed": ("queries", "print each text's unit vector"),
     "lists": ("lists", "keep named lists of words, to confine searches to"),
-    "promote": ("releases", "make a stored version current"),
+    "models": ("releases", "list the versions in the store"),
+    "promote": ("releases", "make a stored version current, or give it an alias"),
+    "rollback": ("releases", "go back to the version promoted before"),
+    "delete": ("releases", "delete a model, a version or an alias"),
+    "prune": ("releases", "delete the old versions that nothing needs"),
+    "diff": ("comparing", "show how two models or versions differ"),
 }
 
 

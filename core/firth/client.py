@@ -38,7 +38,7 @@ class Client(Queries):
         described = self._send(
             "GET", "/v1/models", {"model": self.model or listing["default_model"]}
         )
-        return dict(described["models"][0])
+        return {k: v for k, v in described["models"][0].items() if k not in ("aliases", "versions")}
 
     def ask(self, query: Query) -> Answer:
         chosen = {} if self.model is None else {"model": self.model}

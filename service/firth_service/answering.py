@@ -40,7 +40,7 @@ class Answerer:
                     f"This request asks for {size:,}, but the {what} is {limit:,} here "
                     f"(FIRTH_{name.upper()})."
                 )
-        context = catalog.context(query.model or self._settings.default_model)
+        context = await catalog.context(query.model or self._settings.default_model)
         effort = query.effort
         if effort == "lookup":
             return answer_one(context, query)

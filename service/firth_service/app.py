@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from firth.errors import FirthError
@@ -51,7 +52,9 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
     describe = api.openapi
 
     def openapi() -> Any:
-        default = reloader.catalog.current.get(Reference.parse(settings.default_model).name)
+        default = reloader.catalog.served.get(
+            Reference(Reference.parse(settings.default_model).name)
+        )
         return with_examples(describe(), default.embeddings if default else None)
 
     api.openapi = openapi  # type: ignore[method-assign]
@@ -59,6 +62,11 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
     app: ASGIApp = QueryShortcut(api, settings, answerer, reloader, metrics)
     if settings.api_key:
         app = KeyCheck(app, settings.api_key)
+    if origins := settings.cors_origins.replace(",", " ").split():
+        headers = ["authorization", "content-type", "x-request-id"]
+        app = CORSMiddleware(
+            app, origins, ["GET", "POST"], headers, expose_headers=["retry-after", "x-request-id"]
+        )
     return Observer(app, metrics, paths, settings.access_log)
 
 

@@ -1,6 +1,6 @@
 """Prometheus metrics. No label takes its value from a request, so the series are bounded."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -55,9 +55,9 @@ class Metrics:
         requests.inc()
         latency.observe(seconds)
 
-    def show_versions(self, manifests: Iterable[Manifest]) -> None:
+    def show_versions(self, manifests: Mapping[str, Manifest]) -> None:
         """Describe these versions, and drop the series of any others."""
-        served = {(manifest.name, manifest.version): manifest for manifest in manifests}
+        served = {(name, manifest.version): manifest for name, manifest in manifests.items()}
         for (name, version), manifest in served.items():
             self._versions.labels(name, version).set(1)
             self._words.labels(name).set(manifest.words)

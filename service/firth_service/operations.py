@@ -17,9 +17,14 @@ from firth_service.replies import JsonReply
 from firth_service.settings import ServiceSettings
 
 
+class Served(Description, frozen=True):
+    aliases: dict[str, str]
+    versions: list[str]
+
+
 class Models(BaseModel):
     default_model: str
-    models: list[Description]
+    models: list[Served]
     lists: list[str]
 
 
@@ -39,8 +44,8 @@ def operations(settings: ServiceSettings, reloader: Reloader, metrics: Metrics) 
     async def models(model: str | SkipJsonSchema[None] = None) -> Response:
         """The served version of each model, or the one named, with its size and settings."""
         catalog = reloader.catalog
-        chosen = sorted(catalog.current) if model is None else [model]
-        described = [catalog.context(name).snapshot.manifest.description() for name in chosen]
+        chosen = catalog.names if model is None else [model]
+        described = [catalog.describe((await catalog.context(name)).snapshot) for name in chosen]
         return JsonReply(
             {
                 "default_model": settings.default_model,

@@ -2,19 +2,17 @@
 
 import logging
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import gettempdir
+from typing import Any
 
 from firth.errors import FirthError, StoreError
-from firth.snapshot import Snapshot
 from firth.store.names import Reference
 from firth.store.store import STARTER, STARTER_NOTICE, Store
 from firth.word_lists import list_stamps, read_list
 from firth_service.catalog import Catalog
+from firth_service.loading import Loader, Pinned
 from firth_service.metrics import Metrics
 from firth_service.settings import ServiceSettings
 
@@ -27,16 +25,16 @@ class Reloader:
     """It polls, since file events do not cross network mounts."""
 
     def __init__(self, settings: ServiceSettings, metrics: Metrics) -> None:
-        self.catalog = Catalog(settings.reply_cache)
         self._store = Store.at(settings.store)
-        self._cache = settings.cache_dir or Path(gettempdir())
+        self._loader = Loader(settings.cache_dir)
+        self._pinned = Pinned(self._store, self._loader, settings.pinned_bytes)
+        self.catalog = Catalog(settings.reply_cache, self._pinned)
         self._interval = settings.poll_interval
         self._metrics = metrics
-        self._from_starter: set[str] = set()
         self._lock = threading.Lock()
+        self._from_starter: set[str] = set()
         self._problems: dict[str, str] = {}
         self._earlier_problems: dict[str, str] = {}
-        self._refused: dict[Reference, tuple[dict[str, str], float, str]] = {}
         # Unmapping gigabytes takes a while, so it is left to this thread's next round, and not to
         # the last request on the old version.
         self._retired: list[Catalog] = []
@@ -57,106 +55,91 @@ class Reloader:
             stop.set()
 
     def check(self, *, insist: bool = False) -> list[str]:
-        """Bring the catalog up to date, and return the names of the models that could not be."""
+        """Bring the catalog up to date, and name whatever could not be."""
         with self._lock:
             self._retired.clear()
-            recent = time.monotonic() - (0 if insist else RETRY_SECONDS)
-            self._refused = {key: why for key, why in self._refused.items() if why[1] > recent}
+            self._loader.forget_refusals(0 if insist else RETRY_SECONDS)
             self._earlier_problems, self._problems = self._problems, {}
             with self._noting("the store"):
-                store = self._store.for_reading()
-                names = store.names()
-                if store is not STARTER:  # From now on, an empty ./models means that it is away.
-                    self._store = replace(store, named=True)
-                self._swap(names=frozenset(names))
-                if names:  # With no model in view, the lists have not been deleted: all is away.
-                    self._follow_lists()
-                for name in names:
-                    with self._noting(name):
-                        self._follow(store, name)
-                # A model that has merely vanished goes on being served: a mount may be away.
-                for name in self.catalog.current.keys() - names - self._from_starter:
-                    with self._noting(name):
-                        raise StoreError(f"{name} is gone from the store, but is still served.")
-            if not self.catalog.all_tried and not self.catalog.current:
+                self._follow_store()
+            if not self.catalog.all_tried and not self.catalog.served:
                 log.warning("Not ready: waiting for a model in %s.", self._store.storage)
-            self._swap(all_tried=True)
+            self._swap(all_tried=True, failing=frozenset(self._problems))
             self._metrics.failing.set(len(self._problems))
             return sorted(self._problems)
 
+    def _follow_store(self) -> None:
+        store = self._store.for_reading()
+        names = store.names()
+        if store is not STARTER:  # From now on, an empty ./models means that it is away.
+            self._store = replace(store, named=True)
+        if names:  # With no model in view, the lists have not been deleted: all is away.
+            with self._noting("the word lists"):
+                self._follow_lists()
+        for name in names:
+            with self._noting(name):
+                self._follow_model(store, name)
+        # Deleting a model leaves an empty pointer. One that has merely vanished is still served.
+        for name in set(self.catalog.names) - set(names) - self._from_starter:
+            with self._noting(name):
+                raise StoreError(f"{name} is gone from the store, but is still served.")
+
     def _follow_lists(self) -> None:
-        with self._noting("the word lists"):
-            stamps = list_stamps(self._store)
-            lists = {name: words for name, words in self.catalog.lists.items() if name in stamps}
-            for name, stamp in stamps.items():
-                if name not in lists or lists[name].stamp != stamp:
-                    with self._noting(f"the list {name}"):
-                        lists[name] = words = read_list(self._store, name)
-                        for snapshot in self.catalog.current.values():
-                            words.mask(snapshot.embeddings)
-            self._swap(lists=lists)
+        stamps = list_stamps(self._store)
+        lists = {name: words for name, words in self.catalog.lists.items() if name in stamps}
+        for name, stamp in stamps.items():
+            if name not in lists or lists[name].stamp != stamp:
+                with self._noting(f"the list {name}"):
+                    lists[name] = words = read_list(self._store, name)
+                    for snapshot in self.catalog.served.values():
+                        words.mask(snapshot.embeddings)
+        self._swap(lists=lists)
 
-    def _follow(self, store: Store, name: str) -> None:
-        try:
-            version = store.pointer(name).current
-            if version is None:
-                current = {key: value for key, value in self.catalog.current.items() if key != name}
-                self._swap(current=current)
-            else:
-                self._serve(store, Reference(name, version))
-        except StoreError:
-            if name not in self.catalog.current:
-                self._serve_last_good(store, name)
-            raise
-
-    def _serve_last_good(self, store: Store, name: str) -> None:
+    def _follow_model(self, store: Store, name: str) -> None:
         try:
             pointer = store.pointer(name)
         except StoreError:
-            pointer = store.backup_pointer(name)
-        for version in pointer.promoted:
-            try:
-                self._serve(store, Reference(name, version))
-            except StoreError:
-                continue
-            log.warning("%s@%s is the last good version, and stands in for current.", name, version)
-            return
+            self._serve_last_good(store, name, store.backup_pointer(name).promoted)
+            raise
+        wanted = {Reference.parse(f"{name}@{label}"): v for label, v in pointer.targets.items()}
+        for key, version in wanted.items():
+            with self._noting(str(key)):
+                self._serve(store, key, version)
+        self._serve_last_good(store, name, pointer.promoted)
+        versions = [version for version in store.versions(name) if version not in pointer.deleted]
+        served = {k: s for k, s in self.catalog.served.items() if k.name != name or k in wanted}
+        self._swap(served=served, versions={**self.catalog.versions, name: versions})
+        self._pinned.drop(lambda key: key.name == name and key.tag in pointer.deleted)
 
-    def _serve(self, store: Store, reference: Reference) -> None:
-        served = self.catalog.current.get(reference.name)
-        if served and served.reference == reference:
-            return
-        snapshot = self._load(store, reference)
-        self._swap(current={**self.catalog.current, reference.name: snapshot})
-        self._metrics.reloads.labels("success").inc()
-        words = snapshot.manifest.words
-        log.info("Serving %s (%s words).", reference, f"{words:,}")
-        self._from_starter.discard(reference.name)
-        if store is STARTER:
-            self._from_starter.add(reference.name)
-            log.info(STARTER_NOTICE)
+    def _serve_last_good(self, store: Store, name: str, promoted: list[str]) -> None:
+        for version in promoted if name not in self.catalog.names else ():
+            with suppress(StoreError):
+                self._serve(store, Reference(name), version)
+                log.warning("%s@%s is the last good version, and stands in.", name, version)
+                return
 
-    def _load(self, store: Store, reference: Reference) -> Snapshot:
-        """Copy, check, map and warm a version. A bad one is tried again once its files change."""
-        with store.failing_to(f"list {reference}"):
-            stamps = store.storage.stamps(f"{reference.name}/{reference.tag}")
-        if reference in self._refused and self._refused[reference][0] == stamps:
-            raise StoreError(self._refused[reference][2])
-        try:
-            snapshot = Snapshot.load(store, reference, self._cache)
-        except FirthError as error:
-            self._refused[reference] = (stamps, time.monotonic(), str(error))
-            raise StoreError(str(error)) from error
-        snapshot.warm()
+    def _serve(self, store: Store, key: Reference, version: str) -> None:
+        reference, served = Reference(key.name, version), self.catalog.served
+        if key in served and served[key].reference == reference:
+            return
+        loaded = next((s for s in served.values() if s.reference == reference), None)
+        snapshot = loaded or self._pinned.find(reference) or self._loader.load(store, reference)
         for words in self.catalog.lists.values():
             words.mask(snapshot.embeddings)
-        return snapshot
+        self._swap(served={**served, key: snapshot})
+        self._metrics.reloads.labels("success").inc()
+        log.info("Serving %s as %s (%s words).", version, key, f"{snapshot.manifest.words:,}")
+        self._from_starter.discard(key.name)
+        if store is STARTER:
+            self._from_starter.add(key.name)
+            log.info(STARTER_NOTICE)
 
-    def _swap(self, **changes: object) -> None:
+    def _swap(self, **changes: Any) -> None:
         if any(getattr(self.catalog, name) != value for name, value in changes.items()):
             self._retired.append(self.catalog)
-            self.catalog = replace(self.catalog, **changes)  # type: ignore[arg-type]
-            self._metrics.show_versions(s.manifest for s in self.catalog.current.values())
+            self.catalog = replace(self.catalog, **changes)
+            served = self.catalog.served.items()
+            self._metrics.show_versions({str(key): snapshot.manifest for key, snapshot in served})
 
     @contextmanager
     def _noting(self, subject: str) -> Iterator[None]:

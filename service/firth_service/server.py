@@ -1,14 +1,17 @@
 """Run the application in uvicorn."""
 
+import asyncio
 import gc
 import logging
 import socket
 import sys
+import time
 
 import uvicorn
 
 from firth.errors import InvalidInputError
 from firth_service.app import create_app
+from firth_service.logs import configure_logging
 from firth_service.settings import ServiceSettings
 
 log = logging.getLogger("firth")
@@ -17,10 +20,27 @@ log = logging.getLogger("firth")
 KEEP_ALIVE_SECONDS = 650
 
 
+class _DrainingServer(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Take no new connection, and let each open one end with a reply that says so.
+
+        A connection that looks idle may have a request on its way, so it gets a second to send it.
+        """
+        log.info("Draining.")
+        for server in self.servers:
+            server.close()
+        await asyncio.sleep(0.02)  # For those that were just accepted.
+        for connection in list(self.server_state.connections):
+            connection.retire(within=0)
+        deadline = time.monotonic() + 1
+        while self.server_state.connections and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+        await super().shutdown(sockets)
+
+
 def serve(settings: ServiceSettings) -> None:
     """Serve until a signal says to stop."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    log.setLevel(logging.INFO)
+    configure_logging(settings.log_format)
     config = uvicorn.Config(
         create_app(settings),
         log_config=None,
@@ -29,6 +49,7 @@ def serve(settings: ServiceSettings) -> None:
         proxy_headers=False,
         ws="none",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=settings.drain_seconds,
     )
     listener = _listen(settings.host, settings.port)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
@@ -36,7 +57,7 @@ def serve(settings: ServiceSettings) -> None:
     # The event loop waits this long for the GIL whenever a worker is running Python code.
     sys.setswitchinterval(0.0005)
     gc.freeze()  # Collections need not walk through the imported modules again and again.
-    uvicorn.Server(config).run([listener])
+    _DrainingServer(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

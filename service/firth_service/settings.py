@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import DirectoryPath, Field, SecretStr
 
@@ -23,6 +23,14 @@ class ServiceSettings(Settings):
         None, description="folder for private copies of the served versions (default: TMPDIR)"
     )
     access_log: bool = Field(False, description="log every request")
+    log_format: Literal["json", "text"] | None = Field(
+        None, description="json or text (default: text on a terminal, and else json)"
+    )
+    cors_origins: str = Field("", description="web origins that may call, separated by commas")
+    drain_seconds: int = Field(
+        25, ge=1, description="longest wait for requests under way, on SIGTERM"
+    )
+    pinned_bytes: int = Field(1 << 30, ge=0, description="most bytes of versions that requests pin")
     max_k: int = Field(1000, ge=1, description="most neighbours of one query")
     max_batch: int = Field(10_000, ge=1, description="most words or texts in a batch")
     max_results: int = Field(1_000_000, ge=1, description="most neighbours in a whole batch")

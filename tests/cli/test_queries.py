@@ -6,16 +6,6 @@ import pytest
 
 import firth
 from firth.word_files import read_words
-from firth_cli.main import _run
-
-
-@pytest.fixture
-def command(capsys):
-    def command(line):
-        _run(line.split())
-        return capsys.readouterr().out
-
-    return command
 
 
 def test_each_command_prints_what_python_returns(command):

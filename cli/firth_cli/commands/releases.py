@@ -2,13 +2,15 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from firth import releases
 from firth.publishing import Release
-from firth.store.names import Reference
+from firth.releases import Retention
+from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import Store
-from firth_cli.options import Run, add_store
-from firth_cli.output import print_json
+from firth_cli.options import Run, add_settings, add_store, given, reading_store
+from firth_cli.output import print_json, print_table
 
 
 def print_published(store: Store, reference: Reference, release: Release, json: bool) -> None:
@@ -25,11 +27,96 @@ def print_published(store: Store, reference: Reference, release: Release, json: 
         print(reference)
 
 
-def promote_command(parser: ArgumentParser) -> Run:
-    parser.add_argument("model", metavar="MODEL@VERSION")
-    add_store(parser, json=False)
+def _print_references(references: list[Reference], json: bool) -> None:
+    print_json([*map(str, references)]) if json else print_table([r] for r in references)
+
+
+def _add_name(parser: ArgumentParser, default: str | None) -> None:
+    """The name may stand alone, or follow --model as in the commands that query."""
+    details = f"the model (default: {default or 'all of them'})"
+    parser.add_argument("name", nargs="?", metavar="NAME", default=default, help=details)
+    parser.add_argument("--model", "--name", metavar="NAME", help="the same")
+
+
+def _names(store: Store, arguments: Namespace) -> list[str]:
+    chosen = arguments.model or arguments.name
+    return [chosen] if chosen else store.models()
+
+
+def models_command(parser: ArgumentParser) -> Run:
+    _add_name(parser, None)
+    add_store(parser)
 
     def run(arguments: Namespace) -> None:
-        print(releases.promote(Store.at(arguments.store), Reference.parse(arguments.model)))
+        store = reading_store(arguments)
+        entries = [e for name in _names(store, arguments) for e in releases.history(store, name)]
+        if not entries:
+            print(f"{store.storage} holds no model.", file=sys.stderr)
+        print_json(entries) if arguments.json else print_table(map(_row, entries))
+
+    return run
+
+
+def _row(entry: dict[str, Any]) -> list[str]:
+    reference = f"{entry['name']}@{entry['version']}"
+    state = ", ".join(entry["pointers"]) or ("earlier" if entry["promoted"] else "-")
+    if "error" in entry:
+        return [reference, "unreadable or unfinished", "", state]
+    size = f"{entry['words']:,} × {entry['dim']}"
+    return [reference, size, entry["settings"].get("method", ""), state]
+
+
+def promote_command(parser: ArgumentParser) -> Run:
+    parser.add_argument("model", metavar="MODEL@VERSION")
+    parser.add_argument("--alias", help="point this alias at it, such as canary, and not current")
+    add_store(parser)
+
+    def run(arguments: Namespace) -> None:
+        store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
+        _print_references([releases.promote(store, reference, arguments.alias)], arguments.json)
+
+    return run
+
+
+def rollback_command(parser: ArgumentParser) -> Run:
+    _add_name(parser, DEFAULT_NAME)
+    add_store(parser)
+
+    def run(arguments: Namespace) -> None:
+        store = Store.at(arguments.store)
+        _print_references([releases.rollback(store, *_names(store, arguments))], arguments.json)
+
+    return run
+
+
+def delete_command(parser: ArgumentParser) -> Run:
+    parser.add_argument("model", metavar="NAME", help="a whole model, NAME@VERSION or NAME@ALIAS")
+    add_store(parser)
+
+    def run(arguments: Namespace) -> None:
+        if arguments.model.endswith("@current"):
+            parser.error("current cannot be deleted by itself; promote another version")
+        deleted = releases.delete(Store.at(arguments.store), Reference.parse(arguments.model))
+        _print_references(deleted, arguments.json)
+
+    return run
+
+
+def prune_command(parser: ArgumentParser) -> Run:
+    _add_name(parser, None)
+    add_settings(parser, Retention)
+    parser.add_argument("--dry-run", action="store_true", help="only list what would be deleted")
+    add_store(parser)
+
+    def run(arguments: Namespace) -> None:
+        store, retention = Store.at(arguments.store), Retention.of(given(arguments, Retention))
+        pruned = [
+            reference
+            for name in _names(store, arguments)
+            for reference in releases.prune(store, name, retention, dry_run=arguments.dry_run)
+        ]
+        _print_references(pruned, arguments.json)
+        verb = "Would delete" if arguments.dry_run else "Deleted"
+        print(f"{verb} {len(pruned)} of the versions.", file=sys.stderr)
 
     return run

@@ -35,7 +35,7 @@ class Reply(TypedDict):
     version: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Context:
     """All that an answer may depend on."""
 

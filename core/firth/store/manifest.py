@@ -45,6 +45,11 @@ class Manifest(Description, frozen=True):
     """The arrays that queries need, each in <key>.npy."""
     training_files: dict[str, FileRecord]
 
+    @property
+    def size(self) -> int:
+        """The bytes that serving this version takes."""
+        return sum(record.size for record in self.files.values())
+
     def description(self) -> dict[str, Any]:
         fields = ["name", "version", *Description.model_fields]
         values = self.model_dump(mode="json")

@@ -36,6 +36,10 @@ def new_version(now: datetime) -> str:
     return f"{stamp}Z-{secrets.token_hex(3)}"
 
 
+def version_time(version: str) -> datetime:
+    return datetime.strptime(version.partition("-")[0], "%Y%m%dT%H%M%S%f%z")
+
+
 class Reference(NamedTuple):
     """`name`, `name@version` or `name@alias`. No tag means the current version."""
 

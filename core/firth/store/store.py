@@ -36,7 +36,7 @@ class Store:
         """Open the store that is named here or in FIRTH_STORE, or else ./models."""
         text = os.fspath(location or os.environ.get("FIRTH_STORE", ""))
         if "://" in text:
-            raise InvalidInputError("A store must be a folder.")
+            return cls(_bucket(text))
         return cls(Folder(Path(text or DEFAULT_FOLDER).expanduser()), named=bool(text))
 
     def for_reading(self) -> "Store":
@@ -56,6 +56,18 @@ class Store:
         with self.failing_to("list the models"):
             folders = sorted(filter(is_name, self.storage.folders("")))
             return [name for name in folders if self._has_pointer(name)]
+
+    def models(self) -> list[str]:
+        """List the models that have a version, promoted or not."""
+        with self.failing_to("list the models"):
+            folders = sorted(filter(is_name, self.storage.folders("")))
+        return [name for name in folders if self.versions(name)]
+
+    def check_known(self, name: str) -> list[str]:
+        """Return a model's versions, and raise if it has none."""
+        if not (is_name(name) and (versions := self.versions(name))):
+            raise unknown_model(name, self.models())
+        return versions
 
     def versions(self, name: str) -> list[str]:
         """List a model's versions, oldest first, with any that are still being written."""
@@ -94,14 +106,15 @@ class Store:
     def resolve(self, reference: Reference) -> Reference:
         """Return the name and the version that a reference stands for."""
         name, tag = reference
-        versions = self.versions(name) if is_name(name) else []
-        if not versions:
-            raise unknown_model(name, self.names())
-        version = tag if tag is not None else self.pointer(name).current
+        versions = self.check_known(name)
+        pinned = tag is not None and is_version(tag)
+        version = (
+            tag if pinned else self.pointer(name).targets.get("current" if tag is None else tag)
+        )
         if version not in versions:
-            if tag is None and version is not None:
+            if not pinned and version is not None:
                 raise damaged(Reference(name, version), "its folder is missing")
-            lack = "no current version" if tag is None else f"no version {quoted(tag)}"
+            lack = "no current version" if tag is None else f"no version or alias {quoted(tag)}"
             raise UnknownModelError(f"The model {name} has {lack}. Its newest is {versions[-1]}.")
         return Reference(name, version)
 
@@ -156,6 +169,16 @@ class Store:
             return not {"current", "current.backup"}.isdisjoint(self.storage.stamps(name))
         except PermissionError:
             return False  # Somebody else's folder on a shared volume.
+
+
+def _bucket(url: str) -> Storage:
+    if not url.startswith("s3://"):
+        raise InvalidInputError("A store is a folder, or s3://BUCKET/PREFIX.")
+    try:
+        from firth.store.bucket import Bucket
+    except ModuleNotFoundError:
+        raise InvalidInputError("An S3 store needs the extra: pip install '.[s3]'") from None
+    return Bucket(url)
 
 
 def _parsed(content: bytes | None) -> Pointer | None:
