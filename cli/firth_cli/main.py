@@ -8,6 +8,9 @@ from importlib import import_module
 # Each command's module, and its line of help.
 COMMANDS = {
     "train": ("training", "learn vectors from text, and publish them"),
+    "import": ("files", "publish the vectors in a file"),
+    "export": ("files", "write a model's vectors to a file"),
+    "evaluate": ("files", "score a model on analogies and word pairs"),
     "serve": ("serving", "answer queries over HTTP, and follow the store"),
     "vector": ("queries", "print a word's unit vector"),
     "similarity": ("queries", "print the cosine of two words"),

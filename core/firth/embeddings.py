@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from firth.arrays import Array, Arrays, Floats, normalize, unit
 from firth.errors import InvalidInputError, UnknownWordError, quoted
 from firth.spelling import Speller
+from firth.subwords import Ngrams, Subwords
 from firth.text import TextRules
 from firth.vocabulary import Vocabulary
 
 
 class Term(NamedTuple):
-    """A word as the model knows it."""
+    """A word as the model knows it. One that was made from subwords has the id -1."""
 
     word: str
     id: int
@@ -34,6 +35,9 @@ class Embeddings:
     rules: TextRules
     training: Arrays = field(default_factory=dict)
     """What only further training needs, such as word counts. The service never fetches it."""
+    subwords: Subwords | None = None
+    dimensions: Sequence[str] | None = None
+    """The name of each column, where the columns have a meaning, as in a table of counts."""
 
     @classmethod
     def of(
@@ -44,6 +48,8 @@ class Embeddings:
         training: Arrays | None = None,
         *,
         copy: bool = True,
+        subwords: Subwords | None = None,
+        dimensions: Sequence[str] | None = None,
     ) -> Self:
         """Normalise raw vectors. With `copy=False`, a float32 matrix is scaled in place."""
         vectors = np.array(vectors, np.float32, order="C", copy=copy or None)
@@ -59,19 +65,34 @@ class Embeddings:
                 f"The vector of {quoted(words[unusable[0]])} has no direction: "
                 "it is all zeros, or not finite."
             )
-        return cls(Vocabulary.of(words), vectors, norms, rules or TextRules(), training or {})
+        if dimensions is not None and len(dimensions) != vectors.shape[1]:
+            raise InvalidInputError(
+                f"{vectors.shape[1]:,} dimensions need one name each, not {len(dimensions):,}."
+            )
+        rules = rules or TextRules()
+        return cls(
+            Vocabulary.of(words), vectors, norms, rules, training or {}, subwords, dimensions
+        )
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, rules: TextRules) -> Self:
+    def from_arrays(
+        cls,
+        arrays: Arrays,
+        rules: TextRules,
+        ngrams: Ngrams | None = None,
+        dimensions: Sequence[str] | None = None,
+    ) -> Self:
         vectors = arrays["vectors"]
         if vectors.dtype != np.float32:
             vectors = unit(vectors)
             vectors.flags.writeable = False
-        return cls(Vocabulary(arrays), vectors, arrays["norms"], rules)
+        subwords = Subwords.from_arrays(ngrams, arrays) if ngrams else None
+        return cls(Vocabulary(arrays), vectors, arrays["norms"], rules, {}, subwords, dimensions)
 
     def arrays(self) -> dict[str, Array]:
         """Return all that queries need, by name."""
-        return {**self.vocabulary.arrays, "vectors": self.vectors, "norms": self.norms}
+        arrays = {**self.vocabulary.arrays, "vectors": self.vectors, "norms": self.norms}
+        return arrays | (self.subwords.arrays() if self.subwords else {})
 
     @property
     def dim(self) -> int:
@@ -89,8 +110,12 @@ class Embeddings:
         return found
 
     def term(self, word: str) -> Term:
+        """Look a word up in the vocabulary, or else make it from its subwords."""
         found = self.find(word)
         if found is None:
+            if self.subwords and (made := self.subwords.vector(self.rules.fold(word))).any():
+                norm = normalize(made[None]).item()
+                return Term(self.rules.fold(word), -1, made, norm)
             suggestions = self.speller.suggest(self.rules.fold(word), 5)
             hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?"
             raise UnknownWordError(

@@ -1,18 +1,31 @@
 """Open a user's file, be it plain, compressed, in a zip archive or a pipe."""
 
+import codecs
 import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 
+from pydantic import AfterValidator
 from xopen import xopen
 
 from firth.errors import FirthError, InvalidInputError
 
 STDIN = Path("-")
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except LookupError:
+        raise ValueError("Python knows no such text encoding") from None
+    return codecs.lookup(name).name
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
 @dataclass(frozen=True)

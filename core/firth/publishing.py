@@ -61,6 +61,8 @@ def publish_embeddings(
             dim=embeddings.dim,
             text=embeddings.rules,
             index=report,
+            subwords=embeddings.subwords.ngrams if embeddings.subwords else None,
+            dimensions=embeddings.dimensions,
             files=store.write_arrays(reference, arrays),
             training_files=store.write_arrays(reference, embeddings.training),
         )

@@ -34,7 +34,9 @@ class Snapshot:
             index = Index.from_bytes(store.arrays(reference, record, copy_to)["index"])
             probes = manifest.index.probes
         arrays = store.arrays(reference, files, copy_to)
-        embeddings = Embeddings.from_arrays(arrays, manifest.text)
+        embeddings = Embeddings.from_arrays(
+            arrays, manifest.text, manifest.subwords, manifest.dimensions
+        )
         return cls(
             manifest,
             embeddings,

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from firth_trainer.evaluation import evaluate
     from firth_trainer.pipeline import train
 
-__all__ = ["train"]
+__all__ = ["evaluate", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -14,4 +15,8 @@ def __getattr__(name: str) -> Any:
         from firth_trainer.pipeline import train
 
         return train
+    if name == "evaluate":
+        from firth_trainer.evaluation import evaluate
+
+        return evaluate
     raise AttributeError(name)

@@ -1,5 +1,6 @@
 """A version's manifest: what its files hold, and how the model was made."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from xxhash import xxh3_128_hexdigest
 
 from firth.errors import StoreError
 from firth.search.tuning import IndexReport
+from firth.subwords import Ngrams
 from firth.text import TextRules
 
 FORMAT = 1
@@ -37,6 +39,7 @@ class Description(Provenance, frozen=True):
     dim: int
     text: TextRules
     index: IndexReport | None
+    subwords: Ngrams | None = None
 
 
 class Manifest(Description, frozen=True):
@@ -44,6 +47,7 @@ class Manifest(Description, frozen=True):
     files: dict[str, FileRecord]
     """The arrays that queries need, each in <key>.npy."""
     training_files: dict[str, FileRecord]
+    dimensions: Sequence[str] | None = None
 
     @property
     def size(self) -> int:

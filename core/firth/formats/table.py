@@ -1,0 +1,119 @@
+"""CSV and TSV tables, as a spreadsheet, R or pandas saves them."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import BinaryIO
+
+from firth.errors import quoted
+from firth.formats.incoming import Incoming, Rows, matrix
+from firth.formats.outgoing import Outgoing, Writer
+from firth.formats.table_layout import SAMPLE, delimiter_of, layout_of
+from firth.formats.text import packed
+from firth.progress import Step
+
+# A spreadsheet would run a cell such as =1+1, so an apostrophe goes before it. Only this heading
+# makes the reader take it off again: in other files, 's and s are two words.
+GUARDED = "word (after any first apostrophe)"
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,'’ \u00a0\u202f])\d{3})(?:\1\d{3})*")
+
+
+def read(file: Incoming) -> Rows:
+    delimiter = delimiter_of(file.head_text()) or ","
+    rows = _numbered(file, delimiter)
+    sample = [*islice(rows, SAMPLE)]
+    layout = layout_of(file, [row for _, row in sample], GUARDED)
+    del sample[: layout.start]
+    width = max(layout.word, *layout.numbers) + 1
+    seen = [row[c] for _, row in sample[:200] for c in layout.numbers if c < len(row)]
+    plain = _plain_numbers(file, [cell.strip() for cell in seen], delimiter)
+    # Spaces around a word belong to it, unless the numbers are padded too.
+    padded = any(cell.strip() not in ("", cell) for cell in seen)
+    guarded = layout.header is not None and layout.header[layout.word] == GUARDED
+
+    def text(cell: str) -> str:
+        return cell.removeprefix("'") if guarded else cell.strip(" ") if padded else cell
+
+    words: list[str] = []
+    numbers = bytearray()
+    filled = ((line, row) for line, row in chain(sample, rows) if "".join(row).strip())
+    for line, row in islice(filled, file.limit):
+        word = text("".join(row[layout.word : layout.word + 1]))
+        if len(row) < width or "".join(row[width:]).strip():
+            raise file.bad_row(line, word, f"has {len(row)} cells, and should have {width}")
+        numbers += packed(plain([row[column] for column in layout.numbers]), file, line, word)
+        words.append(word)
+        if len(words) % 4096 == 0:
+            file.progress(Step("Reading", words=len(words)))
+    names = [text(layout.header[column]) for column in layout.numbers] if layout.header else None
+    if names == _default_names(len(layout.numbers)):
+        names = None
+    return Rows(words, matrix(numbers, len(layout.numbers)), names)
+
+
+def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(file.text(newline=""), delimiter=delimiter, strict=True)
+    try:
+        for row in reader:
+            yield reader.line_num, row
+    except csv.Error as error:
+        raise file.refusal(
+            f"is not a well-formed table at line {reader.line_num:,} ({error}). A word with a "
+            'quotation mark must stand in quotes, with the mark doubled: """".'
+        ) from None
+
+
+def _plain_numbers(
+    file: Incoming, sample: Sequence[str], delimiter: str
+) -> Callable[[list[str]], list[str]]:
+    """Settle the decimal mark, and return a function that respells a row's numbers for float()."""
+    marked = [cell for cell in sample if "," in cell or "." in cell]
+    telling = [cell for cell in marked if not _GROUPED.fullmatch(cell)]
+    if file.settings.decimal:
+        comma = file.settings.decimal == "comma"
+    elif telling:
+        comma = telling[0].rfind(",") > telling[0].rfind(".")
+    elif doubtful := [cell for cell in marked if "," in cell or delimiter == ";"]:
+        raise file.refusal(
+            f"has the number {quoted(doubtful[0])}, whose mark may set off decimals or thousands. "
+            "Name the decimal mark with --decimal comma or --decimal point."
+        )
+    else:
+        comma = False
+    unusual = re.compile(r"[^-+\d.eE]")
+
+    def respelt(cell: str) -> str:
+        whole, mark, fraction = cell.strip().replace("−", "-").partition("," if comma else ".")
+        if grouped := _GROUPED.fullmatch(whole):
+            if not (marked or file.settings.decimal) and grouped[1] == ",":
+                return cell  # Nothing has settled what this comma means.
+            whole = whole.replace(grouped[1], "")
+        elif "." in whole:
+            return f"{cell} (in a table of decimal commas)"
+        return whole + "." * len(mark) + fraction
+
+    return lambda row: [*map(respelt, row)] if comma or unusual.search("".join(row)) else row
+
+
+def _default_names(dim: int) -> list[str]:
+    return [f"d{column}" for column in range(1, dim + 1)]
+
+
+def _write(delimiter: bytes, file: BinaryIO, rows: Outgoing) -> None:
+    names = rows.embeddings.dimensions or _default_names(rows.embeddings.dim)
+    guarded = any(map(_FORMULA.match, chain(names, rows.words)))
+
+    def cell(text: str) -> bytes:
+        if guarded and (_FORMULA.match(text) or text.startswith("'")):
+            text = "'" + text
+        return b'"%b"' % text.replace('"', '""').encode()
+
+    file.write(delimiter.join(map(cell, [GUARDED if guarded else "word", *names])) + b"\r\n")
+    file.writelines(cell(word) + delimiter + row + b"\r\n" for word, row in rows.lines(delimiter))
+
+
+CSV = Writer(partial(_write, b","), (".csv",))
+TSV = Writer(partial(_write, b"\t"), (".tsv",))

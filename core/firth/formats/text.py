@@ -1,0 +1,146 @@
+"""A word and its numbers on each line: GloVe, or, under a header, word2vec and fastText .vec."""
+
+import re
+import struct
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, starmap
+from typing import BinaryIO
+
+import numpy as np
+import orjson
+
+from firth.errors import quoted
+from firth.formats.incoming import BLOCK, Incoming, Rows, matrix
+from firth.formats.outgoing import Outgoing, Writer
+from firth.progress import Step
+
+HEADER = re.compile(r"\s*(\d{1,18})[ \t]+(\d{1,18})\s*", re.ASCII)
+NUMBER = re.compile(
+    r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)", re.A | re.I
+)
+_FIELD = re.compile(r"[^ \t]+")  # Other spaces, such as U+00A0 and U+0085, are parts of words.
+_BLANK = " \t\r\n"
+
+
+def numbers_at_end(line: str) -> int:
+    """Count the numbers that end a line. A word must be left, even if it looks like one."""
+    fields = _FIELD.findall(line.rstrip(_BLANK))[:0:-1]
+    return next((n for n, field in enumerate(fields) if not NUMBER.fullmatch(field)), len(fields))
+
+
+def usual_dim(lines: Sequence[str]) -> int:
+    """Go by most lines, since a word such as `route 66` can end in a number."""
+    counts = Counter(numbers_at_end(line) for line in lines[:50] if line.strip(_BLANK))
+    return counts.most_common(1)[0][0] if counts else 0
+
+
+def packed(cells: Sequence[str], file: Incoming, line: int, word: str) -> bytes:
+    """Return a row's numbers as float32, or refuse the first that is no finite number."""
+    with suppress(ValueError), np.errstate(over="ignore"):
+        row = np.array([*map(float, cells)], np.float32)
+        if np.isfinite(row).all() and "_" not in "".join(cells):
+            return row.tobytes()
+    bad = next((c for c in cells if not (NUMBER.fullmatch(c) and abs(float(c)) < 3.4e38)), "")
+    found = quoted(bad) if bad else "an empty cell"
+    raise file.bad_row(line, word, f"has {found} where a finite number should be")
+
+
+def read_glove(file: Incoming) -> Rows:
+    return _read(file, has_header=False)
+
+
+def read_word2vec(file: Incoming) -> Rows:
+    return _read(file, has_header=True)
+
+
+def _read(file: Incoming, has_header: bool) -> Rows:
+    text = file.text()
+    start = text.readlines(4 * BLOCK)
+    done = next((n for n, line in enumerate(start) if line.strip(_BLANK)), 0)
+    header = HEADER.fullmatch(start[done]) if start and has_header else None
+    if has_header and not header:
+        raise file.refusal("lacks word2vec's header of two numbers. Try --format glove.")
+    done += has_header
+    start = start[done:]
+    claimed = int(header[1]) if header else None
+    dim = usual_dim(start)
+    if header and dim not in (0, int(header[2])):
+        raise file.refusal(
+            f"is damaged or cut short: its header promises {header[2]} dimensions, and its first "
+            f"rows have {dim}. If the first line is a word's vector, pass --format glove."
+        )
+    if not dim:
+        raise file.refusal("has no lines of a word and its numbers. Check the file and --format.")
+    indented = all(line[0] in _BLANK for line in start)
+    words: list[str] = []
+    numbers = bytearray()
+    for lines in chain([start], iter(lambda: text.readlines(BLOCK), [])):
+        room = file.limit - len(words)
+        if quick := _read_quickly(lines[:room], dim):
+            words += quick[0]
+            numbers += quick[1]
+        else:
+            for number, line in enumerate(lines, done + 1):
+                if line.strip(_BLANK) and len(words) < file.limit:
+                    word, row = _read_line(
+                        file, number, line.lstrip(" \t") if indented else line, dim
+                    )
+                    words.append(word)
+                    numbers += row
+        done += len(lines)
+        file.progress(Step("Reading", len(words), claimed, len(words)))
+        if len(words) >= file.limit:
+            break
+        if lines[-1][-1] not in _BLANK:
+            file.notes.append("The last line has no line end: check that the file is whole.")
+    if claimed is not None:
+        file.check_count(claimed, len(words))
+    return Rows(words, matrix(numbers, dim))
+
+
+def _read_quickly(lines: Sequence[str], dim: int) -> tuple[Sequence[str], bytes] | None:
+    """Parse plain lines as JSON, several times as fast as float() could. Decline all others."""
+    with suppress(ValueError, struct.error, OverflowError):
+        words, _, rests = zip(*(line.rstrip(_BLANK).partition(" ") for line in lines), strict=True)
+        text = "\n".join(rests)
+        if any(mark in text for mark in ",[]tf\t\r") or "" in words or "\t" in "".join(words):
+            return None
+        rows = orjson.loads("[[" + text.replace(" ", ",").replace("\n", "],[") + "]]")
+        numbers = b"".join(starmap(struct.Struct(f"{dim}f").pack, rows))
+        if np.isfinite(np.frombuffer(numbers, np.float32)).all():
+            return words, numbers
+    return None
+
+
+def _read_line(file: Incoming, number: int, line: str, dim: int) -> tuple[str, bytes]:
+    line = line.rstrip(_BLANK)
+    fields = [*_FIELD.finditer(line)]
+    cells = [field[0] for field in fields]
+    if len(cells) == dim and line[0] in _BLANK and NUMBER.fullmatch(cells[0]):
+        word = line[: fields[0].start() - 1]  # The word is white space, or empty.
+    elif len(cells) <= dim:
+        raise file.bad_row(number, cells[0], f"has {len(cells) - 1} numbers, and should have {dim}")
+    else:
+        word = line[: fields[-dim - 1].end()]
+        spilt = any("." in cell and NUMBER.fullmatch(cell) for cell in cells[1:-dim])
+        if spilt and not (line[len(word)] == "\t" and "\t" not in word):
+            finding = (
+                f"has more than {dim} numbers (if some are part of the word, end it with a tab)"
+            )
+            raise file.bad_row(number, cells[0], finding)
+    return word, packed(cells[-dim:], file, number, word)
+
+
+def _write_glove(file: BinaryIO, rows: Outgoing) -> None:
+    file.writelines(b"%b %b\n" % (word.encode(), numbers) for word, numbers in rows.lines(b" "))
+
+
+def _write_word2vec(file: BinaryIO, rows: Outgoing) -> None:
+    file.write(b"%d %d\n" % rows.shape)
+    _write_glove(file, rows)
+
+
+GLOVE = Writer(_write_glove, (), unfit=r"[ \t\r\n]|\A\ufeff")
+WORD2VEC = Writer(_write_word2vec, (".vec", ".txt"), unfit=r"[ \t\r\n]")
