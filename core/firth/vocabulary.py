@@ -39,18 +39,21 @@ class Vocabulary:
         if len(set(words)) != len(words) or "" in words:
             raise InvalidInputError("The words of a model must be distinct, and none empty.")
         try:
-            encoded = [word.encode() for word in words]
+            text = "".join(words).encode()
         except UnicodeEncodeError as error:
-            raise InvalidInputError(f"The word {quoted(error.object)} is not Unicode.") from error
-        ids = range(len(words))
-        backwards = [word[::-1] for word in words]
-        irregular = [i for i in ids if not unicodedata.is_normalized("NFC", words[i])]
+            word = next(word for word in words if error.object[error.start] in word)
+            raise InvalidInputError(f"The word {quoted(word)} is not Unicode.") from error
+        # Arrays of references sort without a Python integer for each word, which saves memory.
+        forwards = np.array(words, object)
+        backwards = np.fromiter((word[::-1] for word in words), object, len(words))
+        lengths = np.fromiter((len(word.encode()) for word in words), np.int64, len(words))
+        irregular = [i for i, w in enumerate(words) if not unicodedata.is_normalized("NFC", w)]
         return cls(
             {
-                "words": np.frombuffer(b"".join(encoded), np.uint8),
-                "word_offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
-                "by_prefix": np.array(sorted(ids, key=words.__getitem__), np.int32),
-                "by_suffix": np.array(sorted(ids, key=backwards.__getitem__), np.int32),
+                "words": np.frombuffer(text, np.uint8),
+                "word_offsets": np.append(0, lengths.cumsum()),
+                "by_prefix": forwards.argsort(kind="stable").astype(np.int32),
+                "by_suffix": backwards.argsort(kind="stable").astype(np.int32),
                 "not_nfc": np.array(irregular, np.int32),
             }
         )

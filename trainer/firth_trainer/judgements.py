@@ -55,8 +55,8 @@ def read_pairs(path: Path, encoding: str) -> list[tuple[str, str, float]]:
 
 
 def _pair(line: str, delimiter: str) -> tuple[str, str, float] | None:
-    quoting = csv.QUOTE_MINIMAL if line.count('"') % 2 == 0 else csv.QUOTE_NONE
-    cut = csv.reader([line[:10_000]], delimiter=delimiter, quoting=quoting, skipinitialspace=True)
+    quote = None if line.count('"') % 2 else '"'
+    cut = csv.reader([line[:10_000]], delimiter=delimiter, quotechar=quote, skipinitialspace=True)
     cells = [cell.strip(" ") for cell in next(cut) if cell.strip(" ")]
     # R and pandas number the rows.
     if len(cells) > 3 and cells[0].isdecimal() and _rating(cells[2]) is None:

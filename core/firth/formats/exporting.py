@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 import numpy as np
 from pydantic import Field
@@ -110,4 +110,4 @@ def _created(stack: ExitStack, path: Path) -> BinaryIO:
     if path == word_lists.uncompressed(path):
         return file
     compression = path.suffix.lower()[1:]
-    return cast(BinaryIO, stack.enter_context(xopen(file, "wb", threads=0, format=compression)))
+    return stack.enter_context(xopen(file, "wb", threads=0, format=compression))

@@ -61,10 +61,11 @@ def read(file: Incoming) -> Rows:
         raise damaged
     ngrams = Ngrams(min_n=min_n, max_n=max_n, buckets=buckets)
     rows.subwords = Subwords(ngrams, np.arange(buckets, dtype=np.int32), shared)
-    # A word's vector is the mean of its own row and its n-grams' rows. The line end has no n-grams.
+    # A word's vector is the mean of its own row and its n-grams' rows. The line end has n-grams
+    # only in the files from before the magic number.
     for part in slices(len(spellings), 4096):
         sums, counts = rows.subwords.sums(spellings[part])
-        spelt = np.array([spelling != END_OF_LINE for spelling in spellings[part]])
+        spelt = np.array([not version or spelling != END_OF_LINE for spelling in spellings[part]])
         with np.errstate(over="ignore", invalid="ignore"):
             vectors[part][spelt] = ((vectors[part] + sums) / (counts[:, None] + 1))[spelt]
         file.progress(Step("Adding subwords", part.stop, len(spellings)))

@@ -13,6 +13,9 @@ from firth.formats.outgoing import Outgoing, Writer
 
 
 def read(file: Incoming) -> Rows:
+    length = file.head[8:10] if file.head[6:7] == b"\1" else file.head[8:12]
+    if int.from_bytes(length, "little") > len(file.head):
+        raise file.cut_short("its header")
     with warnings.catch_warnings(action="ignore"):  # NumPy warns of headers from Python 2.
         major, _ = npy.read_magic(file)
         read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
@@ -24,7 +27,7 @@ def read(file: Incoming) -> Rows:
         )
     if dtype.kind not in "fiub" or len(shape) != 2 or min(shape) < 1:
         raise file.refusal(
-            f"holds {dtype} in the shape {shape}. Save a matrix of real numbers, a row for each word."
+            f"holds {dtype} in the shape {shape}. Save real numbers, a row for each word."
         )
     rows, dim = shape
     words = word_lists.words_for(file, rows, word_lists.beside(file.source.path, word_lists.JSON))

@@ -87,7 +87,8 @@ def _text_format(file: Incoming) -> ReadFormat:
     dim = usual_dim([first, *lines])
     delimiter = delimiter_of(text)
     suffix = word_lists.uncompressed(Path(str(file.source))).suffix.lower()
-    if delimiter and (not dim or suffix in (".csv", ".tsv") or numbers_at_end(first) != dim):
+    # A table may have a header, or decimal commas; lines of GloVe have neither.
+    if delimiter and (not dim or suffix in (".csv", ".tsv") or numbers_at_end(first) < dim):
         return "csv"
     if dim:
         return "glove"

@@ -17,6 +17,7 @@ SAMPLE = 1000
 _NUMERIC = re.compile(
     r"\s*([-+−]?[.,]?\d[\d.,'’\u00a0\u202f]*( \d{3}[\d.,]*)*(e[-+]?\d+)?|[-+]?inf|nan|na)\s*", re.I
 )
+R_HEADER = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n')  # As write.table leaves it.
 _WORD_HEADINGS = {"", "word", "words", "term", "token", "key", "index", "unnamed: 0"}
 
 
@@ -48,6 +49,8 @@ def delimiter_of(text: str) -> str | None:
                 partial += numbers > 0
         return whole, partial
 
+    if R_HEADER.match(text):
+        return " "
     best = max("\t;|,", key=fit)
     return best if any(fit(best)) else None
 

@@ -1,5 +1,6 @@
 """The words of a bare matrix: one on each line, or in JSON, such as a tokenizer.json."""
 
+import csv
 import re
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,6 +11,7 @@ from firth.arrays import Floats
 from firth.errors import InvalidInputError
 from firth.files import Source
 from firth.formats.incoming import Incoming, Rows
+from firth.formats.table_layout import delimiter_of
 
 JSON, METADATA = ".words.json", ".metadata.tsv"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -58,16 +60,29 @@ def labelled(words: list[str], numbers: Floats) -> Rows:
 
 
 def _from_lines(file: Incoming, rows: int) -> list[str]:
+    suffix = uncompressed(file.source.path).suffix.lower()
+    if suffix == ".csv":
+        delimiter = delimiter_of(file.head_text()) or ","
+        table = [row for row in csv.reader(file.text(newline=""), delimiter=delimiter) if row]
+        # R and pandas put the rows' numbers first, under an empty heading.
+        column = int(len(table) == rows + 1 and table[0][0] == "")
+        return ["".join(row[column : column + 1]) for row in table[len(table) == rows + 1 :]]
     lines = [line.removesuffix("\n").removesuffix("\r") for line in file.text()]
     if len(lines) != rows:
         lines = [line for line in lines if line]
-    if lines and all("\t" in line for line in lines):
-        # The Projector's metadata has a header if it has several columns. The first is the word.
-        return [line.partition("\t")[0] for line in lines[len(lines) == rows + 1 :]]
-    is_metadata = file.source.path.suffix == ".tsv"
-    if not is_metadata and all(re.fullmatch(r"[^ ]+ \d+", line) for line in lines):
-        return [line.partition(" ")[0] for line in lines]  # Each word is followed by its count.
-    return lines
+    if all("\t" in line for line in lines):
+        # The Projector's metadata has a header if it has several columns.
+        pairs = [line.split("\t")[:2] for line in lines[len(lines) == rows + 1 :]]
+    elif suffix != ".tsv" and all(re.fullmatch(r"[^ ]+ \d+", line) for line in lines):
+        pairs = [line.split(" ") for line in lines]
+    else:
+        return lines
+    # Beside each word may stand its row, on either side, or else its count or score.
+    for at in (1, 0):
+        by_row = {pair[at]: pair[1 - at] for pair in pairs}
+        if len(by_row) == len(pairs) and all(str(row) in by_row for row in range(len(pairs))):
+            return [by_row[str(row)] for row in range(len(pairs))]
+    return [pair[0] for pair in pairs]
 
 
 def _from_json(file: Incoming, rows: int) -> list[str]:
@@ -96,7 +111,7 @@ def _from_json(file: Incoming, rows: int) -> list[str]:
 
 def _tokens(content: Any) -> list[tuple[str, int]]:
     if not isinstance(content.get("model"), dict):
-        return list(content.items())
+        return [(v, int(k)) if isinstance(v, str) else (k, v) for k, v in content.items()]
     vocab = content["model"]["vocab"]
     if isinstance(vocab, list):  # A unigram model lists its pieces in order, with their scores.
         tokens = [(piece, row) for row, (piece, _) in enumerate(vocab)]

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+
+import firth
+from firth import InvalidInputError
+from tests.vector_files import THE_THREE, VECTORS, assert_holds, read
+
+ROWS = "oak,3,4,0\nelm,4,3,0\ntin,0,0,2\n"
+
+
+@pytest.mark.parametrize("name", ["flyers.csv", "flyers-spreadsheet.csv"])
+def test_a_table_of_counts_gives_the_cosines_worked_by_hand(name, store):
+    model = firth.import_file(VECTORS / name, store=store)
+    assert len(model) == 7
+    pairs = [("bee", "eagle"), ("bee", "rocket"), ("helicopter", "drone"), ("drone", "rocket")]
+    assert [round(model.similarity(*pair), 4) for pair in pairs] == [0.9806, 0.2481, 0.9487, 0.9487]
+    (path,) = firth.export_file(model, "again.csv")
+    lines = path.read_text().lower().splitlines()
+    assert lines[:2] == ['"word","wings","engine","sky"', '"bee",3.0,2.0,0.0']
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        (ROWS, None),
+        (",0,1,2\n" + ROWS, "012"),
+        ("word,0,1,2\n" + ROWS, "012"),
+        ("Trees in 2020\n\nname,a,b,c\n\n" + ROWS + ",,,\n", "abc"),
+        ("sep=;\nname;a;b;c\n" + ROWS.replace(",", ";"), "abc"),
+        ("name\ta\tb\tc\n" + ROWS.replace(",", "\t"), "abc"),
+        (("name,a,b,c\n" + ROWS).replace(",", " , "), "abc"),
+        (("name,a,b,c\n" + ROWS).replace("\n", ",,\n"), "abc"),
+        (",name,a,b,c\n," + ROWS.replace("\n", "\n,"), "abc"),
+        ('"a" "b" "c"\n"oak" 3 4 0\n"elm" 4 3 0\n"tin" 0 0 2\n', "abc"),
+        ('"a","b","c"\n"oak",3,4,0\n"elm",4,3,0\n"tin",0,0,2\n', "abc"),
+        ('"","word","a","b","c"\n"1","oak",3,4,0\n"2","elm",4,3,0\n"3","tin",0,0,2\n', "abc"),
+        ("a,b,c,word\n3,4,0,oak\n4,3,0,elm\n0,0,2,tin\n", "abc"),
+        ('w,a,b,c\noak,"3,0",4,0\nelm,4,"3,00",0\ntin,0,0,2\n', "abc"),
+        ("oak;3,0;4,0;0\nelm;4;3;0\ntin;0;0;2,0E+00\n", None),
+    ],
+)
+def test_tables_read_alike_however_they_were_saved(content, names):
+    embeddings, _ = read(content.encode())
+    assert_holds(embeddings, THE_THREE)
+    assert embeddings.dimensions == (names and list(names))
+
+
+def test_words_that_look_like_numbers_or_gaps_stay_words():
+    words = ["007", "7", "NA", "nan", "1e3", "'s", "s", "'=", "="]
+    content = "id,x,y\n" + "".join(f"{word},1,{n}\n" for n, word in enumerate(words))
+    assert_holds(read(content.encode())[0], {word: [1, n] for n, word in enumerate(words)})
+
+
+def test_a_first_row_that_may_be_a_header_must_be_settled():
+    content = ("place,2019,2020,2021\n" + ROWS).encode()
+    with pytest.raises(InvalidInputError, match="--header yes"):
+        read(content)
+    assert_holds(read(content, header="yes")[0], THE_THREE)
+    assert_holds(read(content, header="no")[0], {"place": [2019, 2020, 2021]} | THE_THREE)
+
+
+@pytest.mark.parametrize(
+    ("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)]
+)
+def test_a_mark_that_may_group_thousands_must_be_settled(cell, point, comma):
+    content = f"word;a;b\noak;{cell};2\n".encode()
+    with pytest.raises(InvalidInputError, match="--decimal"):
+        read(content)
+    assert_holds(read(content, decimal="point")[0], {"oak": [point, 2]})
+    assert_holds(read(content, decimal="comma")[0], {"oak": [comma, 2]})
+
+
+@pytest.mark.parametrize("row", ["ash,1,,2", "ash,1,NA,2", "ash,1,2", "ash,1,2,3,4", "ash,1,x,2"])
+@pytest.mark.parametrize("first", [True, False])
+def test_a_bad_row_is_refused_by_its_line(row, first):
+    Path("t.csv").write_text("word,a,b,c\n" + (f"{row}\n{ROWS}" if first else f"{ROWS}{row}\n"))
+    with pytest.raises(InvalidInputError, match=f"line {2 if first else 5}: 'ash'"):
+        read("t.csv")
