@@ -45,6 +45,7 @@ def test_an_unusable_array_is_refused(array, message):
     ("name", "content"),
     [
         ("w.txt", "\ufeffoak\r\nelm\r\ntin\r\n\r\n"),
+        ("w.txt", "oak \n  \nelm \ntin \n"),
         ("w.txt", "oak 9\nelm 8\ntin 7"),
         ("w.tsv", "word\tcount\noak\t9\nelm\t8\ntin\t7\n"),
         ("w.csv", 'word\n"oak"\n"elm"\n"tin"\n'),

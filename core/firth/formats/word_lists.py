@@ -70,6 +70,10 @@ def _from_lines(file: Incoming, rows: int) -> list[str]:
     lines = [line.removesuffix("\n").removesuffix("\r") for line in file.text()]
     if len(lines) != rows:
         lines = [line for line in lines if line]
+    if len(lines) != rows:
+        lines = [line for line in lines if line.strip(" \t")]
+    if all(line.endswith((" ", "\t")) for line in lines):
+        lines = [line.rstrip(" \t") for line in lines]
     if all("\t" in line for line in lines):
         # The Projector's metadata has a header if it has several columns.
         pairs = [line.split("\t")[:2] for line in lines[len(lines) == rows + 1 :]]
