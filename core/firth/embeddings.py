@@ -109,13 +109,19 @@ class Embeddings:
             return self.vocabulary.find(folded)
         return found
 
-    def term(self, word: str) -> Term:
+    def known_term(self, word: str) -> Term | None:
         """Look a word up in the vocabulary, or else make it from its subwords."""
         found = self.find(word)
-        if found is None:
-            if self.subwords and (made := self.subwords.vector(self.rules.fold(word))).any():
-                norm = normalize(made[None]).item()
-                return Term(self.rules.fold(word), -1, made, norm)
+        if found is not None:
+            return Term(self.vocabulary[found], found, self.vectors[found], self.norms.item(found))
+        if self.subwords and (made := self.subwords.vector(self.rules.fold(word))).any():
+            norm = normalize(made[None]).item()
+            return Term(self.rules.fold(word), -1, made, norm)
+        return None
+
+    def term(self, word: str) -> Term:
+        term = self.known_term(word)
+        if term is None:
             suggestions = self.speller.suggest(self.rules.fold(word), 5)
             hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?"
             raise UnknownWordError(
@@ -123,4 +129,4 @@ class Embeddings:
                 word=word,
                 suggestions=suggestions,
             )
-        return Term(self.vocabulary[found], found, self.vectors[found], self.norms.item(found))
+        return term

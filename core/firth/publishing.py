@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 
 from firth.embeddings import Embeddings
 from firth.errors import NotPromotedError, StoreError, UnknownModelError
+from firth.memory import release_freed_memory
 from firth.parallel import cores
 from firth.progress import Progress, Step, silent
 from firth.releases import promote_version, promotion_command
@@ -43,7 +44,9 @@ def publish_embeddings(
 ) -> Reference:
     """Store a new version and, unless it looks like a mistake, promote it."""
     progress(Step("Indexing"))
+    release_freed_memory()
     index, report = tune(embeddings.vectors, threads or cores()) or ({}, None)
+    release_freed_memory()
     arrays = embeddings.arrays() | index
     objection = _objection(embeddings, store, release.name) if release.promote else None
 
@@ -99,7 +102,7 @@ def _objection(new: Embeddings, store: Store, name: str) -> str | None:
         ):
             return f"the current version could not be read ({error.__cause__.strerror})"
         return None
-    lost = len(set(old).difference(new.vocabulary))
+    lost = len(old) - old.count_shared(new.vocabulary)
     if lost > len(old) / 2:
         return f"it lacks {lost:,} of the current version's {len(old):,} words"
     return None

@@ -4,6 +4,8 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from heapq import merge
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -74,6 +76,11 @@ class Vocabulary:
             found = self._find_exactly(composed)
             word = composed
         return self._by_composed_form.get(word) if found is None else found
+
+    def count_shared(self, other: Self) -> int:
+        """Count the words that both have, in one walk through the two sorted orders."""
+        in_order = (map(each.__getitem__, each._by_prefix) for each in (self, other))
+        return sum(a == b for a, b in pairwise(merge(*in_order)))
 
     def spelt_like(self, word: str, reach: int) -> list[int]:
         """Return the ids that stand within `reach` of a word, sorted by its start and its end."""

@@ -24,6 +24,7 @@ def test_a_table_of_counts_gives_the_cosines_worked_by_hand(name, store):
     ("content", "names"),
     [
         (ROWS, None),
+        ("word,a,b,c\n" + ROWS + "Total,7,7,2\n", "abc"),
         (",0,1,2\n" + ROWS, "012"),
         ("word,0,1,2\n" + ROWS, "012"),
         ("Trees in 2020\n\nname,a,b,c\n\n" + ROWS + ",,,\n", "abc"),
@@ -50,6 +51,11 @@ def test_words_that_look_like_numbers_or_gaps_stay_words():
     words = ["007", "7", "NA", "nan", "1e3", "'s", "s", "'=", "="]
     content = "id,x,y\n" + "".join(f"{word},1,{n}\n" for n, word in enumerate(words))
     assert_holds(read(content.encode())[0], {word: [1, n] for n, word in enumerate(words)})
+
+
+def test_a_table_without_words_is_refused():
+    with pytest.raises(InvalidInputError, match="no column of words"):
+        read(b"a,b,c\n0.5,1.5,2\n1.5,2.5,3\n")
 
 
 def test_a_first_row_that_may_be_a_header_must_be_settled():

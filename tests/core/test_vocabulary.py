@@ -35,3 +35,8 @@ def test_repeated_empty_and_broken_words_are_refused(words):
 def test_a_rare_word_is_suggested_wherever_the_typo_falls(typo):
     words = [f"filler{i}" for i in range(COMMON_WORDS + 5000)] + ["xylophone"]
     assert Speller(Vocabulary.of(words)).suggest(typo, 5) == ["xylophone"]
+
+
+def test_shared_words_are_counted():
+    ours, theirs = ["b", "a", "é", "zz", "🙂"], ["🙂", "z", "a", "e"]
+    assert Vocabulary.of(ours).count_shared(Vocabulary.of(theirs)) == len({*ours} & {*theirs})

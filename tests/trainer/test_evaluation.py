@@ -69,7 +69,8 @@ def test_a_file_that_the_model_does_not_cover_has_no_score():
 
 
 @pytest.mark.parametrize(
-    ("kind", "content"), [("analogies", "a b c d\na b c\n"), ("pairs", "a b 1\na c\n")]
+    ("kind", "content"),
+    [("analogies", "a b c d\na b c\n"), ("pairs", "a b 1\na c\n"), ("pairs", "\na,b,n/a\na,c,1\n")],
 )
 def test_a_bad_line_is_refused(kind, content):
     Path("file").write_text(content)

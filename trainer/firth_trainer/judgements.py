@@ -8,6 +8,8 @@ from pathlib import Path
 from firth.errors import InvalidInputError, quoted
 from firth.files import Source
 
+_SPOILT_RATING = re.compile(r"\d\W\d|^(|nan|-?inf|n/?a|#.*)$", re.I)
+
 
 def _lines(path: Path, encoding: str) -> list[tuple[int, str]]:
     """Return the numbered lines that are neither empty nor comments."""
@@ -43,24 +45,32 @@ def read_analogies(path: Path, encoding: str) -> dict[str, list[list[str]]]:
 def read_pairs(path: Path, encoding: str) -> list[tuple[str, str, float]]:
     """Return each pair with its rating: the first number that follows two words."""
     lines = _lines(path, encoding)
-    readings = ([_pair(line, delimiter) for _, line in lines] for delimiter in "\t;|, ")
-    pairs = max(readings, key=lambda reading: sum(map(bool, reading)))
-    start = next((n for n, pair in enumerate(pairs) if pair), None)  # Past any title and header.
-    if start is None:
+    readings = ([_cells(line, delimiter) for _, line in lines] for delimiter in "\t;|, ")
+    rows = max(readings, key=lambda reading: sum(_pair(cells) is not None for cells in reading))
+    if not any(map(_pair, rows)):
         raise InvalidInputError(f"{path} has no pairs: lines of two words and a rating.")
-    for (number, line), pair in zip(lines[start:], pairs[start:], strict=True):
-        if not pair:
+    pairs = []
+    for (number, line), cells in zip(lines, rows, strict=True):
+        if pair := _pair(cells):
+            pairs.append(pair)
+        # Above the first pair may stand a title and a header, but no pair with a spoilt rating.
+        elif pairs or (len(cells) == 3 and cells[1] and _SPOILT_RATING.search(cells[2])):
             raise _bad_line(path, number, line, "two words and a rating")
-    return [pair for pair in pairs if pair]
+    return pairs
 
 
-def _pair(line: str, delimiter: str) -> tuple[str, str, float] | None:
+def _cells(line: str, delimiter: str) -> list[str]:
     quote = None if line.count('"') % 2 else '"'
     cut = csv.reader([line[:10_000]], delimiter=delimiter, quotechar=quote, skipinitialspace=True)
-    cells = [cell.strip(" ") for cell in next(cut) if cell.strip(" ")]
+    cells = [cell.strip(" ") for cell in next(cut)]
+    return cells + [""] * (len(cells) == 2 and delimiter == "\t")
+
+
+def _pair(cells: list[str]) -> tuple[str, str, float] | None:
     # R and pandas number the rows.
     if len(cells) > 3 and cells[0].isdecimal() and _rating(cells[2]) is None:
-        del cells[0]
+        cells = cells[1:]
+    cells = [cell for cell in cells if cell]
     rating = next((r for r in map(_rating, cells[2:]) if r is not None), None)
     return None if rating is None or not math.isfinite(rating) else (cells[0], cells[1], rating)
 

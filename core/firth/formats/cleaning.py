@@ -52,7 +52,7 @@ def cleaned(file: Incoming, rows: Rows) -> Embeddings:
         if left_out:
             file.notes.append(f"Left out {len(left_out):,} row(s) {why}: {examples(left_out)}")
     if not kept.any():
-        raise file.refusal("has no word with a vector other than zeros.")
+        raise file.refusal("has no row with both a word and a vector other than zeros.")
     if not kept.all():
         ids = np.flatnonzero(kept)
         for part in slices(len(ids), step):  # Rows only move up, so none is overwritten unread.

@@ -12,7 +12,7 @@ from firth.formats.text import packed
 def read(file: Incoming) -> Rows:
     numbers, dim = bytearray(), 0
     for number, line in enumerate(file.text(), 1):
-        if line := line.strip():
+        if line := line.replace('"', "").strip():
             # A comma that stands beside another separator is a decimal mark.
             spaced = re.search(r"[\t;]|\d \d", line)
             cells = (

@@ -71,11 +71,7 @@ def format_of(file: Incoming) -> ReadFormat:
 def _text_format(file: Incoming) -> ReadFormat:
     text = file.head_text().lstrip("\r\n")
     first, *lines = text.split("\n" if "\n" in text else "\r", 51)[:51]
-    metadata = word_lists.beside(file.source.path, word_lists.METADATA)
-    has_list = file.settings.words is not None or metadata.is_file()
-    # Whole numbers in the first column may be the ids of items, but fractions are not.
-    bare = r"[-+\d.,;eE\s]*" if has_list else r"\s*|[-+]?\d+\.\d[-+\d.,;eE\s]*"
-    if lines and all(re.fullmatch(bare, line) for line in (first, *lines)):
+    if _is_bare_matrix(file, [line for line in (first, *lines) if line.strip()]):
         return "projector"
     if header := HEADER.fullmatch(first):
         # The bytes of float32 numbers soon include one that text does not have.
@@ -97,3 +93,11 @@ def _text_format(file: Incoming) -> ReadFormat:
     raise file.refusal(
         "is not in a format that Firth knows. Name one with --format, or its --encoding."
     )
+
+
+def _is_bare_matrix(file: Incoming, lines: list[str]) -> bool:
+    metadata = word_lists.beside(file.source.path, word_lists.METADATA)
+    if file.settings.words or metadata.is_file():
+        return 2 * sum(bool(re.fullmatch(r'[-+\d.,;eE\s"]+', line)) for line in lines) > len(lines)
+    # Whole numbers in the first column may be the ids of items, but fractions are not.
+    return bool(lines) and all(re.fullmatch(r"[-+]?\d+\.\d[-+\d.,;eE\s]*", line) for line in lines)

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
+import numpy as np
+
 from firth.errors import quoted
 from firth.formats.incoming import Incoming, Rows, matrix
 from firth.formats.outgoing import Outgoing, Writer
@@ -18,6 +20,7 @@ from firth.progress import Step
 # makes the reader take it off again: in other files, 's and s are two words.
 GUARDED = "word (after any first apostrophe)"
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|all):?", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,'’ \u00a0\u202f])\d{3})(?:\1\d{3})*")
 
 
@@ -51,7 +54,12 @@ def read(file: Incoming) -> Rows:
     names = [text(layout.header[column]) for column in layout.numbers] if layout.header else None
     if names == _default_names(len(layout.numbers)):
         names = None
-    return Rows(words, matrix(numbers, len(layout.numbers)), names)
+    vectors = matrix(numbers, len(layout.numbers))
+    if len(words) > 2 and _TOTAL.fullmatch(words[-1]):
+        sums = vectors[:-1].sum(axis=0, dtype=np.float64)
+        if np.allclose(vectors[-1], sums, rtol=1e-4):
+            file.notes.append(f"Left out the last row, {quoted(words.pop())}: it sums the others.")
+    return Rows(words, vectors[: len(words)], names)
 
 
 def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]:

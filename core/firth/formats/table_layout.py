@@ -79,6 +79,11 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
     word = texts[0] if texts else min(columns[0], max(width - 2, 0))
     if rows[0][:1] in (["word"], [heading]):
         word = 0
+    elif not texts and any(re.search(r"\d[.,]\d", "".join(rows[n][word : word + 1])) for n in body):
+        raise file.refusal(
+            "has numbers but no column of words. Add one, or remove any header and name a word "
+            "list with --words FILE. If the first column holds the words, head it `word`."
+        )
     numbers = [column for column in range(min(word, columns[0]), width) if column != word]
     if not numbers:
         raise file.refusal("has no column of numbers beside its words. Check the file.")
