@@ -12,6 +12,7 @@ from gensim.test.utils import datapath
 
 import firth
 from firth.embeddings import Embeddings
+from tests.samples import random_vectors
 from tests.vector_files import THE_THREE, VECTORS, raw, read
 
 EXPORTS = ["m.vec", "m.bin", "m.csv", "m.npy", "m.safetensors", "m.vec.gz", "m.bin.xz"]
@@ -63,6 +64,14 @@ def test_a_cut_file_is_refused_or_gives_its_first_words_rightly(sample):
         if cut and (count := len(cut.vocabulary)) > 1:
             assert list(cut.vocabulary) == list(whole.vocabulary)[:count]
             np.testing.assert_allclose(raw(cut), raw(whole)[:count], rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["word2vec-text", "glove", "csv", "projector"])
+def test_a_cut_inside_the_last_number_is_refused(kind):
+    firth.export_file(Embeddings.of(*random_vectors(3, 20)), "m", format=kind)
+    content = Path("m").read_bytes().rstrip()
+    assert len(outcome(Path("m"), content).vocabulary) == 3
+    assert outcome(Path("m"), content[:-4]) is None
 
 
 def test_a_damaged_file_is_refused_or_gives_a_usable_model(sample):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth.subwords import Ngrams, Subwords
+from tests.samples import unit
 from tests.vector_files import raw, read
 
 UNSEEN = ["landladies", "Rejection", "хозяюшка", "který-koli", "東京🙂"]
@@ -53,8 +54,8 @@ def test_fasttext_models_give_gensims_vectors_for_seen_and_unseen_words(name, en
     seen = [w for w in model.words if w != "</s>" and (w.isascii() or encoding == "utf-8")]
     for word in seen + UNSEEN:
         np.testing.assert_allclose(model.vector(word) * model.norm(word), theirs[word], atol=2e-6)
-    nearest = [word for word, _ in theirs.most_similar(UNSEEN[0], topn=4) if word in seen]
-    assert nearest[0] in dict(model.neighbors(UNSEEN[0], 4))
+    cosines = unit([theirs[word] for word in model.words]) @ unit(theirs[UNSEEN[0]])
+    assert model.neighbors(UNSEEN[0], 1)[0].score == pytest.approx(cosines.max(), abs=1e-2)
     assert UNSEEN[0] not in model
 
 

@@ -1,6 +1,7 @@
 """What every reader is given, and what it returns."""
 
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from firth.settings import Settings
 from firth.subwords import Subwords
 
 BLOCK = 1 << 18
+TAIL = 256
 
 ReadFormat: TypeAlias = Literal[
     "word2vec-text",
@@ -67,6 +69,7 @@ class Incoming(io.RawIOBase):
         self._plain = isinstance(raw, io.FileIO) and raw.seekable()
         self.head = self.stream.read(4 * BLOCK)
         self._unread = io.BytesIO(self.head)
+        self._tail = self.head[-TAIL:]
         self.encoding = self.settings.encoding or "utf-8"
         self.limit = self.settings.limit or 2**62
 
@@ -74,7 +77,12 @@ class Incoming(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._unread.readinto(buffer) or int(self.stream.readinto(buffer))  # type: ignore[attr-defined]
+        if count := self._unread.readinto(buffer):
+            return count
+        block = self.stream.read(len(buffer))
+        buffer[: len(block)] = block
+        self._tail = (self._tail + block[-TAIL:])[-TAIL:]
+        return len(block)
 
     def refusal(self, finding: str) -> InvalidInputError:
         return InvalidInputError(f"{self.source} {finding}")
@@ -145,6 +153,17 @@ class Incoming(io.RawIOBase):
             )
         if found > claimed:
             self.notes.append(f"The header counts {claimed:,} words, but {found:,} were read.")
+
+    def check_last_number(self, rows: int) -> None:
+        """Refuse text that stops, with no line end, in a number shorter than all those before."""
+        line = self._tail.rpartition(b"\n")[2]
+        lengths = [len(number) for number in re.findall(rb"[\d.]+(?:[eE][-+]?\d*)?", line)[1:]]
+        stops_in_number = rows < self.limit and re.search(rb"[\d.]\Z", line)
+        if stops_in_number and len(lengths) > 5 and lengths[-1] < min(lengths[:-1]):
+            raise self.refusal(
+                "is probably cut short, inside its last number. Get the file again, or pass "
+                f"--limit {rows} to go on anyway."
+            )
 
     def bad_row(self, line: int, word: str, finding: str) -> InvalidInputError:
         return InvalidInputError(

@@ -25,6 +25,7 @@ def read(file: Incoming) -> Rows:
     if not dim:
         raise file.refusal("has no rows.")
     vectors = matrix(numbers, dim)
+    file.check_last_number(len(vectors))
     metadata = word_lists.beside(file.source.path, word_lists.METADATA)
     words = word_lists.words_for(file, len(vectors), metadata)
     return Rows(words, vectors[: len(words)])

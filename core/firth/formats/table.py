@@ -54,6 +54,7 @@ def read(file: Incoming) -> Rows:
     names = [text(layout.header[column]) for column in layout.numbers] if layout.header else None
     if names == _default_names(len(layout.numbers)):
         names = None
+    file.check_last_number(len(words))
     vectors = matrix(numbers, len(layout.numbers))
     if len(words) > 2 and _TOTAL.fullmatch(words[-1]):
         sums = vectors[:-1].sum(axis=0, dtype=np.float64)

@@ -93,8 +93,7 @@ def _read(file: Incoming, has_header: bool) -> Rows:
         file.progress(Step("Reading", len(words), claimed, len(words)))
         if len(words) >= file.limit:
             break
-        if lines[-1][-1] not in _BLANK:
-            file.notes.append("The last line has no line end: check that the file is whole.")
+    file.check_last_number(len(words))
     if claimed is not None:
         file.check_count(claimed, len(words))
     return Rows(words, matrix(numbers, dim))
