@@ -16,14 +16,14 @@ Run: TypeAlias = Callable[[argparse.Namespace], None]
 
 
 def add_settings(
-    parser: argparse.ArgumentParser, kind: type[Settings], skip: Collection[str] = ()
+    parser: argparse._ActionsContainer, kind: type[Settings], skip: Collection[str] = ()
 ) -> None:
     """Add an option for each field that has a default. The class itself checks the values."""
     for name, field in kind.model_fields.items():
         # A secret on the command line would show in the list of processes.
         if name in skip or field.is_required() or SecretStr in get_args(field.annotation):
             continue
-        flag = name.replace("_", "-")
+        flag = name.strip("_").replace("_", "-")
         details: dict[str, Any] = {"help": field.description}
         if field.annotation is bool:
             details["action"] = "store_false" if field.default else "store_true"

@@ -38,7 +38,10 @@ def print_table(rows: Iterable[Iterable[object]]) -> None:
 
 
 def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    """A word that a spreadsheet would take for a formula gets an apostrophe before it."""
+    from firth.formats.table import FORMULA
+
     def cell(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value[0] in "=+-@\t\r" else value
+        return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
     csv.writer(sys.stdout).writerows(map(cell, row) for row in rows)

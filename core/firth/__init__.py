@@ -17,6 +17,7 @@ from firth.errors import (
     UnknownModelError,
     UnknownWordError,
 )
+from firth.evaluation import evaluate
 from firth.model import Model, load, publish, set_list
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ __all__ = [
     "UnknownListError",
     "UnknownModelError",
     "UnknownWordError",
+    "evaluate",
     "export_file",
     "import_file",
     "load",

@@ -122,11 +122,5 @@ class Embeddings:
     def term(self, word: str) -> Term:
         term = self.known_term(word)
         if term is None:
-            suggestions = self.speller.suggest(self.rules.fold(word), 5)
-            hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?"
-            raise UnknownWordError(
-                f"The model has no word {quoted(word)}.{hint if suggestions else ''}",
-                word=word,
-                suggestions=suggestions,
-            )
+            raise UnknownWordError.of(word, self.speller.suggest(self.rules.fold(word), 5))
         return term

@@ -72,7 +72,7 @@ def publish(
 ) -> Model:
     """Publish vectors that are already in memory, one row for each word, commonest first.
 
-    `release` takes `name` and `promote`.
+    `release` takes `name`, `promote` and the gates.
     """
     target = Store.at(store)
     embeddings = Embeddings.of(words, vectors, TextRules.guessed_from(words))

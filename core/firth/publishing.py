@@ -2,24 +2,25 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any, Self
 
 from pydantic import Field, field_validator
 
 from firth.embeddings import Embeddings
-from firth.errors import NotPromotedError, StoreError, UnknownModelError
+from firth.errors import NotPromotedError, StoreError
+from firth.gates import Gates, probable_mistake
 from firth.memory import release_freed_memory
 from firth.parallel import cores
 from firth.progress import Progress, Step, silent
-from firth.releases import promote_version, promotion_command
+from firth.releases import promote, promote_version, promotion_command
 from firth.search.tuning import tune
-from firth.settings import Settings
+from firth.snapshot import Snapshot
 from firth.store.manifest import Manifest, Provenance
 from firth.store.names import DEFAULT_NAME, Reference, checked_name, new_version
 from firth.store.store import Store
-from firth.vocabulary import Vocabulary
 
 
-class Release(Settings):
+class Release(Gates):
     """Under what name a model is published, and whether it goes into service."""
 
     name: str = Field(DEFAULT_NAME, description="the model's name in the store")
@@ -27,9 +28,15 @@ class Release(Settings):
 
     _checked = field_validator("name")(checked_name)
 
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        """Remove this class's fields from a function's keyword arguments."""
+        return cls.of({key: options.pop(key) for key in cls.model_fields if key in options})
 
-def check_store(store: Store) -> None:
-    """Fail before the long work, if its result could not be stored."""
+
+def check_ahead(store: Store, release: Release) -> None:
+    """Fail before the long work, if its result could not be judged or stored."""
+    release.check_files()
     with store.failing_to("write"):
         store.storage.check_writable()
 
@@ -48,7 +55,11 @@ def publish_embeddings(
     index, report = tune(embeddings.vectors, threads or cores()) or ({}, None)
     release_freed_memory()
     arrays = embeddings.arrays() | index
-    objection = _objection(embeddings, store, release.name) if release.promote else None
+    figures = release.measure(embeddings, store, release.name)
+    provenance = provenance.model_copy(update={"figures": provenance.figures | figures})
+    objection = release.objection(figures)
+    if release.promote and not objection:
+        objection = probable_mistake(embeddings, store, release.name)
 
     progress(Step("Publishing"))
     now = datetime.now(UTC)
@@ -75,34 +86,27 @@ def publish_embeddings(
             store.remove(folder)
         raise
     if objection:
-        raise NotPromotedError(
-            f"{reference} is stored, but is not current: {objection}. If it is another model, "
-            f"give it its own --name. To serve it anyway: {promotion_command(store, reference)}",
-            reference=str(reference),
-        )
+        raise _held_back(store, reference, objection)
     if release.promote:
         promote_version(store, reference)
     return reference
 
 
-def _objection(new: Embeddings, store: Store, name: str) -> str | None:
-    """Say why replacing the current version is probably a mistake, if it is."""
-    try:
-        current = store.resolve(Reference(name))
-        manifest = store.manifest(current)
-        if manifest.dim != new.dim:
-            return f"it has {new.dim} dimensions, and the current version has {manifest.dim}"
-        old = Vocabulary(store.arrays(current, {k: manifest.files[k] for k in Vocabulary.ARRAYS}))
-    except UnknownModelError:
-        return None
-    except StoreError as error:
-        # A damaged version should be replaced; one that is merely out of reach should not.
-        if isinstance(error.__cause__, OSError) and not isinstance(
-            error.__cause__, FileNotFoundError
-        ):
-            return f"the current version could not be read ({error.__cause__.strerror})"
-        return None
-    lost = len(old) - old.count_shared(new.vocabulary)
-    if lost > len(old) / 2:
-        return f"it lacks {lost:,} of the current version's {len(old):,} words"
-    return None
+def promote_if_good(
+    store: Store, reference: Reference, alias: str | None, gates: Gates
+) -> Reference:
+    """Promote a stored version, if it passes the gates."""
+    if gates.model_fields_set:
+        snapshot = Snapshot.load(store, reference)
+        if objection := gates.objection(gates.measure(snapshot.embeddings, store, reference.name)):
+            raise _held_back(store, snapshot.reference, objection)
+        reference = snapshot.reference
+    return promote(store, reference, alias)
+
+
+def _held_back(store: Store, reference: Reference, objection: str) -> NotPromotedError:
+    return NotPromotedError(
+        f"{reference} is stored, but not promoted: {objection}. "
+        f"To serve it anyway: {promotion_command(store, reference)}",
+        reference=str(reference),
+    )

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 Tokenizer: TypeAlias = Literal["words", "whitespace"]
 
 LINE_END = "\n"
+JOINER = "_"
 
 # Python's \w leaves out marks, and so cuts Hindi and Thai words at their vowel signs. The two
 # zero-width joiners stand inside Persian and Indic words, and the soft hyphen inside any.
@@ -29,6 +30,8 @@ class TextRules(BaseModel, frozen=True):
 
     tokenizer: Tokenizer = "words"
     keep_case: bool = False
+    phrases: bool = False
+    """Whether words that belong together were joined, as in new_york."""
 
     @classmethod
     def guessed_from(cls, words: Sequence[str]) -> Self:
@@ -56,6 +59,10 @@ class TextRules(BaseModel, frozen=True):
             found = [match[0] for match in pattern.finditer(text, concurrent=False)]
         # Folding after the split keeps a word's spelling (a final sigma) apart from its context.
         return self.fold(" ".join(found)).split(" ") if found else []
+
+    def as_text(self, word: str) -> str:
+        """Spell a stored word as it stands in text."""
+        return word.replace(JOINER, " ") if self.phrases else word
 
     def separates(self, character: str) -> bool:
         """Say whether a character always ends a word."""

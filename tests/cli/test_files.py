@@ -35,6 +35,6 @@ def test_evaluation_shows_sections_and_coverage():
 def test_formats_and_the_compiler_load_only_when_needed():
     script = (
         "import sys, firth, firth_trainer; assert 'firth.formats' not in sys.modules; "
-        "firth.import_file, firth_trainer.evaluate; assert 'numba' not in sys.modules"
+        "firth.import_file, firth.evaluate; assert 'numba' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -62,3 +62,17 @@ def test_a_list_of_which_no_word_is_known_changes_nothing(command, publish):
 def test_a_word_file_reads_the_same_however_it_was_saved(content):
     Path("words").write_bytes(content.encode())
     assert read_words("words") == ["a b", "c"]
+
+
+def test_synonyms_are_solr_rules_confined_to_a_list(command):
+    words = ["oak", "a,b", "#=>\\", "#1=>\\", "two\nlines", "elm", "tin"]
+    firth.publish(words, [[1, n / 10] for n in range(6)] + [[-1, 0]])
+    firth.set_list("index", words[1:5])
+    Path("terms").write_text("OAK\nunknown\ntin\na,b\n")
+    command("export rules.txt --format synonyms --terms terms --list index --min-score 0.5")
+    assert Path("rules.txt").read_text().splitlines() == [
+        r"OAK => OAK, a\,b, \#1\=>\\",
+        r"a\,b => a\,b, \#1\=>\\",
+    ]
+    with pytest.raises(SystemExit, match="only to --format synonyms"):
+        command("export vectors.vec -k 3")

@@ -1,6 +1,7 @@
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,3 +131,31 @@ def test_unrelated_models_of_different_sizes_hardly_overlap(command, publish):
     assert json.loads(command("diff default other --json"))["overlap"] == pytest.approx(
         0.02, abs=0.01
     )
+
+
+def test_gates_keep_a_worse_model_from_becoming_current(command, topics):
+    rated = [(f"t{t}w0", f"t{u}w1", int(t == u)) for t in range(10) for u in (t, (t + 1) % 10)]
+    Path("pairs.tsv").write_text("".join("{}\t{}\t{}\n".format(*line) for line in rated))
+    gates = "--pairs pairs.tsv --min-pairs 0.8 --min-overlap 0.6"
+    for _ in range(2):
+        good = command(f"train {topics} {gates}").strip()
+    assert firth.load().info["figures"]["pairs"] > 0.8
+
+    noise = np.random.default_rng(0).normal(size=(120, 100))
+    firth.export_file(firth.publish(firth.load().words, noise, name="noise"), "noise.vec")
+    with pytest.raises(SystemExit, match=r"--min-pairs is 0\.8.*firth promote") as refusal:
+        command(f"import noise.vec {gates}")
+    with pytest.raises(SystemExit, match=r"--min-overlap is 0\.6"):
+        command(f"promote {str(refusal.value).split()[1]} --min-overlap 0.6")
+    assert firth.load().version in good
+
+
+def test_a_gate_that_cannot_measure_does_not_pass(command, publish, topics, store):
+    with pytest.raises(SystemExit, match="needs a file"):
+        command(f"train {topics} --min-analogies 0.5")
+    with pytest.raises(SystemExit, match=r"missing\.txt"):
+        command(f"train {topics} --analogies missing.txt")
+    assert not store.exists()
+    Path("questions.txt").write_text("a b c d\n")
+    with pytest.raises(firth.NotPromotedError, match="nothing could be measured"):
+        publish(analogies="questions.txt", min_analogies=0)

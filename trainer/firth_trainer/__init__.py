@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from firth_trainer.evaluation import evaluate
     from firth_trainer.pipeline import train
 
-__all__ = ["evaluate", "train"]
+__all__ = ["train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -15,8 +14,4 @@ def __getattr__(name: str) -> Any:
         from firth_trainer.pipeline import train
 
         return train
-    if name == "evaluate":
-        from firth_trainer.evaluation import evaluate
-
-        return evaluate
     raise AttributeError(name)

@@ -13,6 +13,7 @@ from firth.errors import InvalidInputError
 from firth.parallel import ordered_map
 from firth.progress import Progress, Step
 from firth_trainer.corpus.encoding import Corpus
+from firth_trainer.learnt import Learnt
 from firth_trainer.negative_sampling import Workspace
 from firth_trainer.sampling import keep_chances, noise_table, subsample
 from firth_trainer.settings import TrainingSettings
@@ -35,13 +36,6 @@ class Job:
     part: slice
     rate: float
     seed: int
-
-
-@dataclass(frozen=True)
-class Learnt:
-    vectors: Floats
-    contexts: Floats
-    losses: list[float]
 
 
 def descend(
@@ -99,7 +93,9 @@ def descend(
         raise InvalidInputError("Subsampling left no pairs to learn from. Raise --sample.")
     if losses[-1] > 1.1 * untrained or not np.isfinite(inputs).all():
         raise _diverged(settings, settings.epochs, losses[-1])
-    return Learnt(inputs[:size, :dim], outputs[:size, :dim], losses)
+    return Learnt(
+        inputs[:size, :dim], settings, {"loss": losses}, {"contexts": outputs[:size, :dim]}
+    )
 
 
 def _jobs(length: int, settings: TrainingSettings, rng: np.random.Generator) -> Iterator[Job]:

@@ -1,21 +1,24 @@
 """From text to a published model."""
 
 import time
+from importlib import import_module
+from itertools import compress
 from typing import Any
 
-from firth.arrays import Arrays
+import numpy as np
+
 from firth.embeddings import Embeddings
+from firth.errors import InvalidInputError
 from firth.model import Model
 from firth.progress import Progress, silent
-from firth.publishing import Release, check_store, publish_embeddings
+from firth.publishing import Release, check_ahead, publish_embeddings
 from firth.store.manifest import Provenance
 from firth.store.names import Reference
 from firth.store.store import Location, Store
-from firth_trainer.corpus.encoding import encode
+from firth_trainer.corpus.encoding import Corpus, encode
 from firth_trainer.corpus.sources import Text
-from firth_trainer.descent import descend
+from firth_trainer.learnt import Learnt
 from firth_trainer.settings import TrainingSettings
-from firth_trainer.skipgram.kernel import learn
 
 
 def train(
@@ -24,9 +27,9 @@ def train(
     """Train on a path, a list of paths or an iterable of sentences, and publish the model.
 
     A sentence is a string to split, or a list of words to take as they are. The options are those
-    of `firth train`, such as `name="news", dim=300, min_count=2`.
+    of `firth train`, such as `name="news", dim=300, min_count=2`; `--from` is `from_`.
     """
-    release = Release.of({key: options.pop(key) for key in Release.model_fields if key in options})
+    release = Release.taken_from(options)
     target = Store.at(store)
     return Model(target, run(text, TrainingSettings.of(options), target, release, progress))
 
@@ -34,7 +37,7 @@ def train(
 def run(
     text: Text, settings: TrainingSettings, store: Store, release: Release, progress: Progress
 ) -> Reference:
-    check_store(store)
+    check_ahead(store, release)
     embeddings, provenance = fit(text, settings, progress)
     return publish_embeddings(embeddings, provenance, store, release, progress, settings.threads)
 
@@ -44,20 +47,30 @@ def fit(
 ) -> tuple[Embeddings, Provenance]:
     """Learn embeddings, without publishing them."""
     started = time.perf_counter()
+    # Each method is a sub-package with a function `fit`.
+    method = import_module(f"firth_trainer.{settings.method.replace('-', '_')}")
     with encode(text, settings, progress) as corpus:
-        settings = settings.fitted_to(corpus.counts)
-        learnt = descend(learn, corpus, settings, progress)
-    training: Arrays = {"counts": corpus.counts, "contexts": learnt.contexts}
-    embeddings = Embeddings.of(corpus.words, learnt.vectors, corpus.rules, training)
-    return embeddings, Provenance(
-        settings=settings.model_dump() | corpus.rules.model_dump(),
+        learnt: Learnt = method.fit(corpus, settings, progress)
+    return _embeddings(corpus, learnt, progress), Provenance(
+        settings=learnt.settings.record() | corpus.rules.model_dump(),
         corpus={
             "files": len(corpus.sources),
             "names": corpus.sources[:10],
             "words": corpus.words_read,
         },
-        figures={
-            "loss": [round(loss, 6) for loss in learnt.losses[-100:]],
-            "training_seconds": round(time.perf_counter() - started, 2),
-        },
+        figures=learnt.figures | {"training_seconds": round(time.perf_counter() - started, 2)},
     )
+
+
+def _embeddings(corpus: Corpus, learnt: Learnt, progress: Progress) -> Embeddings:
+    words, vectors = corpus.words, learnt.vectors
+    training = {"counts": corpus.counts, **learnt.training}
+    kept = np.asarray(vectors.any(axis=1))
+    if not kept.all():
+        if not kept.any():
+            raise InvalidInputError("No word got a vector. Add text, or widen --window.")
+        progress(f"Left out {len(kept) - kept.sum():,} words that met no context.")
+        words, vectors = list(compress(words, kept)), vectors[kept]
+        training = {name: array[kept] for name, array in training.items()}
+    extras: dict[str, Any] = {"subwords": learnt.subwords, "dimensions": learnt.dimensions}
+    return Embeddings.of(words, vectors, corpus.rules, training, copy=False, **extras)

@@ -24,6 +24,11 @@ def random_below(bits: np.uint64, limit: int) -> int:
     return np.int64(((bits >> _HALF) * np.uint64(limit)) >> _HALF)  # type: ignore[return-value]
 
 
+def default_sample(counts: Ids) -> float:
+    """Return 1e-4, or more on a small corpus, where words seen under a hundred times all stay."""
+    return min(max(1e-4, 40 / int(counts.sum())), 1)
+
+
 def keep_chances(counts: Ids, sample: float) -> Array:
     """Return each word's chance to survive subsampling, out of 2^32, and last that of a line end.
 

@@ -3,16 +3,17 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from firth.evaluation import EvaluationSettings, Score, evaluate
 from firth.formats import importing
 from firth.formats.exporting import ExportSettings, export_file
 from firth.formats.incoming import ImportSettings
+from firth.formats.synonyms import SynonymSettings
 from firth.publishing import Release
 from firth.store.store import Store
 from firth_cli.commands.releases import print_published
 from firth_cli.options import Run, add_model, add_settings, add_store, given, open_model
 from firth_cli.output import print_json, print_table
 from firth_cli.progress import showing_progress
-from firth_trainer.evaluation import EvaluationSettings, Score, evaluate
 
 
 def import_command(parser: ArgumentParser) -> Run:
@@ -39,10 +40,14 @@ def export_command(parser: ArgumentParser) -> Run:
         "file", type=Path, metavar="FILE", help="compressed if it ends in .gz, .bz2, .xz or .zst"
     )
     add_settings(parser, ExportSettings)
+    add_settings(parser.add_argument_group("for --format synonyms"), SynonymSettings)
     add_model(parser, json=False)
 
     def run(arguments: Namespace) -> None:
-        model, options = open_model(arguments), given(arguments, ExportSettings)
+        model, options = (
+            open_model(arguments),
+            given(arguments, ExportSettings) | given(arguments, SynonymSettings),
+        )
         with showing_progress() as progress:
             paths = export_file(model, arguments.file, progress=progress, **options)
         print_table([path] for path in paths)

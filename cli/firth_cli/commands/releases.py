@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from firth import releases
-from firth.publishing import Release
+from firth.gates import Gates
+from firth.publishing import Release, promote_if_good
 from firth.releases import Retention
 from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import Store
@@ -69,11 +70,15 @@ def _row(entry: dict[str, Any]) -> list[str]:
 def promote_command(parser: ArgumentParser) -> Run:
     parser.add_argument("model", metavar="MODEL@VERSION")
     parser.add_argument("--alias", help="point this alias at it, such as canary, and not current")
+    add_settings(parser, Gates)
     add_store(parser)
 
     def run(arguments: Namespace) -> None:
         store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
-        _print_references([releases.promote(store, reference, arguments.alias)], arguments.json)
+        gates = Gates.of(given(arguments, Gates))
+        _print_references(
+            [promote_if_good(store, reference, arguments.alias, gates)], arguments.json
+        )
 
     return run
 

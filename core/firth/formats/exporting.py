@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,9 +13,10 @@ from xopen import xopen
 
 from firth.embeddings import Embeddings
 from firth.errors import InvalidInputError, quoted
-from firth.formats import binary, npy, projector, safetensors, table, text, word_lists
+from firth.formats import binary, npy, projector, safetensors, synonyms, table, text, word_lists
 from firth.formats.cleaning import examples
 from firth.formats.outgoing import Outgoing, Writer
+from firth.formats.synonyms import SynonymSettings
 from firth.model import Model
 from firth.progress import Progress, silent
 from firth.settings import Settings
@@ -32,9 +34,12 @@ WRITERS: dict[str, Writer] = {
 }
 
 
+FORMATS = ", ".join([*WRITERS, "synonyms"])
+
+
 class ExportSettings(Settings):
     format: str | None = Field(
-        None, description=f"one of {', '.join(WRITERS)} (default: by the file's suffix)"
+        None, description=f"one of {FORMATS} (default: by the file's suffix)"
     )
     limit: int | None = Field(None, ge=1, description="write only the first LIMIT words")
     skip_unfit: bool = Field(False, description="leave out the words that the format cannot hold")
@@ -51,27 +56,41 @@ def export_file(
 
     The options are those of `firth export`.
     """
+    of_synonyms = {key: options.pop(key) for key in SynonymSettings.model_fields if key in options}
     embeddings = model if isinstance(model, Embeddings) else model.snapshot.embeddings
     settings, path = ExportSettings.of(options), Path(path)
+    if settings.format == "synonyms" and isinstance(model, Model):
+        expansion = SynonymSettings.of(of_synonyms)
+        with _writing(path) as stack:
+            synonyms.write(_created(stack, path), model, expansion, settings.limit, progress)
+        return [path]
+    if of_synonyms:
+        raise InvalidInputError(f"{next(iter(of_synonyms))} applies only to --format synonyms.")
     name = _format(path, settings.format)
     writer = WRITERS[name]
     rows = _fitting(embeddings, name, settings, progress)
     paths = [path]
-    try:
-        with ExitStack() as stack:
-            file = _created(stack, path)
-            if writer.word_list:
-                paths.append(word_lists.beside(path, writer.word_list))
-                listing = _created(stack, paths[1])
-                word_lists.write(listing, rows.words, writer.word_list)
-            writer.write(file, rows)
-            file.flush()  # A full disk must show before either file replaces an older one.
-    except OSError as error:
-        raise InvalidInputError(f"Cannot write {path}: {error.strerror}.") from error
+    with _writing(path) as stack:
+        file = _created(stack, path)
+        if writer.word_list:
+            paths.append(word_lists.beside(path, writer.word_list))
+            listing = _created(stack, paths[1])
+            word_lists.write(listing, rows.words, writer.word_list)
+        writer.write(file, rows)
+        file.flush()  # A full disk must show before either file replaces an older one.
     progress(f"Wrote {len(rows.words):,} words × {embeddings.dim} as {name}.")
     if embeddings.subwords:
         progress("The format has no place for subwords, so unseen words get no vector from it.")
     return paths
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[ExitStack]:
+    try:
+        with ExitStack() as stack:
+            yield stack
+    except OSError as error:
+        raise InvalidInputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _format(path: Path, name: str | None) -> str:
@@ -79,7 +98,7 @@ def _format(path: Path, name: str | None) -> str:
     found = name or next((key for key, w in WRITERS.items() if suffix in w.suffixes), None)
     if found is None or found not in WRITERS:
         cause = f"There is no format {quoted(name)}" if name else f"{path} implies no format"
-        raise InvalidInputError(f"{cause}. Choose a --format: {', '.join(WRITERS)}.")
+        raise InvalidInputError(f"{cause}. Choose a --format: {FORMATS}.")
     return found
 
 

@@ -12,7 +12,7 @@ from firth.formats.incoming import ImportSettings, Incoming, ReadFormat, Rows
 from firth.formats.recognition import chosen_source, format_of
 from firth.model import Model
 from firth.progress import Progress, silent
-from firth.publishing import Release, check_store, publish_embeddings
+from firth.publishing import Release, check_ahead, publish_embeddings
 from firth.store.manifest import Provenance
 from firth.store.names import Reference
 from firth.store.store import Location, Store
@@ -40,7 +40,7 @@ def import_file(
 
     What was left out, and why, is in the model's `info["corpus"]["notes"]`.
     """
-    release = Release.of({key: options.pop(key) for key in Release.model_fields if key in options})
+    release = Release.taken_from(options)
     target = Store.at(store)
     return Model(target, run(Path(path), ImportSettings.of(options), target, release, progress))
 
@@ -48,7 +48,7 @@ def import_file(
 def run(
     path: Path, settings: ImportSettings, store: Store, release: Release, progress: Progress
 ) -> Reference:
-    check_store(store)
+    check_ahead(store, release)
     embeddings, provenance = read(path, settings, progress)
     return publish_embeddings(embeddings, provenance, store, release, progress)
 

@@ -19,7 +19,7 @@ from firth.progress import Step
 # A spreadsheet would run a cell such as =1+1, so an apostrophe goes before it. Only this heading
 # makes the reader take it off again: in other files, 's and s are two words.
 GUARDED = "word (after any first apostrophe)"
-_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|all):?", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,'’ \u00a0\u202f])\d{3})(?:\1\d{3})*")
 
@@ -113,10 +113,10 @@ def _default_names(dim: int) -> list[str]:
 
 def _write(delimiter: bytes, file: BinaryIO, rows: Outgoing) -> None:
     names = rows.embeddings.dimensions or _default_names(rows.embeddings.dim)
-    guarded = any(map(_FORMULA.match, chain(names, rows.words)))
+    guarded = any(map(FORMULA.match, chain(names, rows.words)))
 
     def cell(text: str) -> bytes:
-        if guarded and (_FORMULA.match(text) or text.startswith("'")):
+        if guarded and (FORMULA.match(text) or text.startswith("'")):
             text = "'" + text
         return b'"%b"' % text.replace('"', '""').encode()
 

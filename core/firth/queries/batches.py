@@ -37,8 +37,8 @@ class NeighborsBatchReply(Reply):
 
 
 def _terms(context: Context, words: list[str]) -> dict[str, Term]:
-    found = {word: context.embeddings.find(word) for word in dict.fromkeys(words)}
-    return {word: context.embeddings.term(word) for word in found if found[word] is not None}
+    terms = {word: context.embeddings.known_term(word) for word in dict.fromkeys(words)}
+    return {word: term for word, term in terms.items() if term}
 
 
 def _error(word: str) -> WordError:

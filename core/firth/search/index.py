@@ -7,6 +7,7 @@ know current processors, so nothing here calls the parts of FAISS that use it.
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from tempfile import TemporaryFile
 from typing import Any, Self
 
 import faiss
@@ -111,8 +112,11 @@ class Index:
         return cls(faiss.read_index(faiss.PyCallbackIOReader(read)))
 
     def to_bytes(self) -> Bytes:
-        data: Bytes = faiss.serialize_index(self._index)
-        return data
+        """Serialise by way of a file, so that the index is never in memory twice."""
+        with TemporaryFile() as file:
+            faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))
+            file.flush()
+            return np.memmap(file, np.uint8, "r")
 
     def __len__(self) -> int:
         return len(self._lists)

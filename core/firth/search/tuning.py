@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from firth.arrays import Array, Floats, Ids, slices, unit
+from firth.memory import release_freed_memory
 from firth.parallel import matrix_map
 from firth.search.clustering import build_index, cluster
 from firth.search.index import Index, difficulty
@@ -47,7 +48,9 @@ def tune(vectors: Floats, threads: int) -> tuple[dict[str, Array], IndexReport] 
         return None
     rng = np.random.default_rng(0)
     clustering = cluster(vectors, rng, threads)
+    release_freed_memory()
     index = build_index(vectors, clustering, threads)
+    release_freed_memory()
     total, common = len(vectors), min(len(vectors), COMMON_WORDS)
     kinds = {
         "words": (rng.integers(total, size=(WORD_SAMPLE, 1)), TUNED_K),

@@ -6,8 +6,8 @@ from gensim.test.utils import datapath
 
 import firth
 from benchmarks.measuring import as_gensim
+from firth import evaluate
 from firth.embeddings import Embeddings
-from firth_trainer import evaluate
 
 PLANE = Embeddings.of(["a", "b", "c", "d"], [[1, 0], [4, 1], [1, 1], [0, 1]])
 

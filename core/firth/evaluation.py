@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -14,10 +14,12 @@ from firth.arrays import Array, Floats, Ids, Mask, slices
 from firth.embeddings import Embeddings
 from firth.errors import InvalidInputError
 from firth.files import Encoding
-from firth.model import Model
+from firth.judgements import read_analogies, read_pairs
 from firth.parallel import blas_threads, cores
 from firth.settings import Settings
-from firth_trainer.judgements import read_analogies, read_pairs
+
+if TYPE_CHECKING:
+    from firth.model import Model
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -41,7 +43,7 @@ class Score:
 
 
 def evaluate(
-    model: Model | Embeddings, *, analogies: Paths = (), pairs: Paths = (), **options: Any
+    model: "Model | Embeddings", *, analogies: Paths = (), pairs: Paths = (), **options: Any
 ) -> list[Score]:
     """Return a score for each file, analogies first. The options are those of `firth evaluate`."""
     settings = EvaluationSettings.of(options)
