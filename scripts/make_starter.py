@@ -21,7 +21,9 @@ CREDIT = "Text by Wikipedia's contributors, CC BY-SA 3.0"
 
 def main() -> None:
     with showing_progress() as progress:
-        trained, provenance = fit([Path(path) for path in sys.argv[1:]], SETTINGS, progress)
+        trained, provenance = fit(
+            [Path(path) for path in sys.argv[1:]], SETTINGS, STARTER, progress
+        )
     vectors = trained.vectors[:WORDS]
     kept = Embeddings.of(list(trained.vocabulary)[:WORDS], vectors, trained.rules)
     # A byte for each number. Loading scales each row back to unit length.

@@ -1,6 +1,6 @@
 """The one value that flows from every trainer and importer to the store."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,7 +12,7 @@ from firth.arrays import Array, Arrays, Floats, normalize, unit
 from firth.errors import InvalidInputError, UnknownWordError, quoted
 from firth.spelling import Speller
 from firth.subwords import Ngrams, Subwords
-from firth.text import TextRules
+from firth.text import JOINER, LINE_END, TextRules
 from firth.vocabulary import Vocabulary
 
 
@@ -106,8 +106,24 @@ class Embeddings:
         """Look a word up as given, then in the form that the model's text rules give it."""
         found = self.vocabulary.find(word)
         if found is None and (folded := self.rules.fold(word)) != word:
-            return self.vocabulary.find(folded)
+            found = self.vocabulary.find(folded)
+        if found is None and self.rules.phrases and len(parts := self.rules.split(word[:999])) > 1:
+            return self.vocabulary.find(JOINER.join(parts))
         return found
+
+    def ids_in(self, text: str, find: Callable[[str], int | None]) -> Iterator[int]:
+        """Yield a text's known words, split as the corpus was. `find` may be a cached `find`."""
+        words = [*self.rules.split(text), LINE_END]
+        position = 0
+        while position < len(words) - 1:
+            pair = words[position : position + 2]
+            phrase = (
+                find(JOINER.join(pair)) if self.rules.phrases and LINE_END not in pair else None
+            )
+            found = find(pair[0]) if phrase is None and pair[0] != LINE_END else phrase
+            position += 1 if phrase is None else 2
+            if found is not None:
+                yield found
 
     def known_term(self, word: str) -> Term | None:
         """Look a word up in the vocabulary, or else make it from its subwords."""

@@ -59,7 +59,7 @@ class Subwords:
 
     ngrams: Ngrams
     ids: NDArray[np.int32]
-    vectors: Floats
+    vectors: Array
 
     @classmethod
     def from_arrays(cls, ngrams: Ngrams, arrays: Arrays) -> Self:

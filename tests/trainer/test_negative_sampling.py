@@ -5,6 +5,7 @@ import pytest
 from firth_trainer.negative_sampling import Workspace, step
 from firth_trainer.simd import padded_zeros
 from firth_trainer.skipgram.kernel import learn
+from firth_trainer.windows import Plan
 
 
 @numba.njit
@@ -67,7 +68,13 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
 def count_pairs(ids, window):
     vectors = padded_zeros(2, 8), padded_zeros(2, 8)
     noise = np.zeros((1, 3), np.uint32)
-    loss, pairs = learn(np.array(ids, "i"), *vectors, noise, window, 0.1, 1, Workspace.of(5, 8))
+    loss, pairs = learn(
+        np.array(ids, "i"),
+        *vectors,
+        Plan(vectors[0], noise, window, True, 0.1, 1),
+        Workspace.of(5, 8),
+        None,
+    )
     assert loss == pytest.approx(pairs * 6 * np.log(2), rel=1e-5)
     return pairs
 

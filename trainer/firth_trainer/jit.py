@@ -48,3 +48,8 @@ def inlined(function: F) -> F:
     """Compile a function into the kernels that call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(F, numba.njit(**options, **_OPTIONS)(function))
+
+
+def template(function: F) -> F:
+    """Paste a function into its callers, so that it may take a compiled function as an argument."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))

@@ -52,6 +52,8 @@ class Workspace(NamedTuple):
     labels: Floats
     """y for a pair of inputs, and below it for a last input that has no partner."""
     gradients: Floats
+    hidden: Floats
+    """Two rows for a method's own use."""
     hot_words: int
     own_rows: int
     """Where this thread's own copy of the first `hot_words` rows starts."""
@@ -68,6 +70,7 @@ class Workspace(NamedTuple):
             targets=np.zeros((2, outputs), np.uint32),
             labels=labels,
             gradients=padded_zeros(MOST_INPUTS // 2 + 1, 2 * outputs),
+            hidden=padded_zeros(2, dim),
             hot_words=hot_words,
             own_rows=own_rows,
         )
@@ -82,6 +85,15 @@ def row_of(word: int, work: Workspace) -> int:
 def prefetch_row(matrix: Floats, row: int, work: Workspace) -> None:
     for column in range(0, len(work.each_vector) * LANES, LINE):
         prefetch(matrix, row, column)
+
+
+@inlined
+def add_row(
+    target: Floats, row: int, source: Floats, other: int, factor: float, work: Workspace
+) -> None:
+    """target[row] += factor * source[other]"""
+    for column in range(0, len(work.each_vector) * LANES, LANES):
+        store(target, row, column, load(source, other, column) * factor + load(target, row, column))
 
 
 @inlined

@@ -17,6 +17,7 @@ from firth.store.names import Reference
 from firth.store.store import Location, Store
 from firth_trainer.corpus.encoding import Corpus, encode
 from firth_trainer.corpus.sources import Text
+from firth_trainer.earlier import Earlier
 from firth_trainer.learnt import Learnt
 from firth_trainer.settings import TrainingSettings
 
@@ -38,18 +39,21 @@ def run(
     text: Text, settings: TrainingSettings, store: Store, release: Release, progress: Progress
 ) -> Reference:
     check_ahead(store, release)
-    embeddings, provenance = fit(text, settings, progress)
+    embeddings, provenance = fit(text, settings, store, progress)
     return publish_embeddings(embeddings, provenance, store, release, progress, settings.threads)
 
 
 def fit(
-    text: Text, settings: TrainingSettings, progress: Progress
+    text: Text, settings: TrainingSettings, store: Store, progress: Progress
 ) -> tuple[Embeddings, Provenance]:
     """Learn embeddings, without publishing them."""
     started = time.perf_counter()
+    earlier = Earlier.load(store.for_reading(), settings.from_) if settings.from_ else None
+    if earlier:
+        settings = earlier.continued(settings)
     # Each method is a sub-package with a function `fit`.
     method = import_module(f"firth_trainer.{settings.method.replace('-', '_')}")
-    with encode(text, settings, progress) as corpus:
+    with encode(text, settings, progress, earlier) as corpus:
         learnt: Learnt = method.fit(corpus, settings, progress)
     return _embeddings(corpus, learnt, progress), Provenance(
         settings=learnt.settings.record() | corpus.rules.model_dump(),
@@ -64,7 +68,9 @@ def fit(
 
 def _embeddings(corpus: Corpus, learnt: Learnt, progress: Progress) -> Embeddings:
     words, vectors = corpus.words, learnt.vectors
-    training = {"counts": corpus.counts, **learnt.training}
+    before = corpus.earlier.counts if corpus.earlier else {}
+    counts = corpus.counts + np.array([before.get(word, 0) for word in words])
+    training = {"counts": counts, **learnt.training}
     kept = np.asarray(vectors.any(axis=1))
     if not kept.all():
         if not kept.any():

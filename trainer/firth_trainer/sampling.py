@@ -56,7 +56,7 @@ def noise_table(counts: Ids, exponent: float) -> Array:
     Row i holds a threshold out of 2^32, the word that a number up to it draws (i itself), and the
     word that a greater number draws.
     """
-    weights = counts.astype(np.float64) ** exponent
+    weights = np.maximum(counts, 1.0) ** exponent * (counts > 0)
     table = np.empty((len(counts), 3), np.uint32)
     table[:, 0], table[:, 1:] = 0xFFFFFFFF, np.arange(len(counts))[:, None]
     _fill_aliases(weights / weights.mean(), np.argsort(-weights, kind="stable"), table)

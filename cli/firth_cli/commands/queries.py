@@ -51,6 +51,8 @@ def _command(
             for name in required:
                 if isinstance(used := answer.get(name), str) and used != getattr(query, name):
                     print(f"Using the word {shown(used)}.", file=sys.stderr)
+            if answer.get("subwords"):
+                print("An unseen word's vector was made from its subwords.", file=sys.stderr)
             return show(answer)
 
         return run

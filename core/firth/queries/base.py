@@ -1,8 +1,8 @@
 """What all queries have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, NotRequired, TypeAlias
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -10,7 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from firth.arrays import Floats
-from firth.embeddings import Embeddings
+from firth.embeddings import Embeddings, Term
 from firth.settings import Settings
 from firth.snapshot import Snapshot
 from firth.word_lists import WordList
@@ -33,6 +33,12 @@ class Reply(TypedDict):
 
     model: str
     version: str
+    subwords: NotRequired[bool]
+    """Present, and true, if the vector of an unseen word was made from its n-grams."""
+
+
+def origin(terms: Iterable[Term]) -> Answer:
+    return {"subwords": True} if any(term.id < 0 for term in terms) else {}
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,15 @@ class Context:
     def embeddings(self) -> Embeddings:
         return self.snapshot.embeddings
 
-    def vectors_of(self, words: list[str]) -> tuple[list[str], Floats]:
-        """Return the words as the model knows them, and their unit vectors."""
+    def vectors_of(self, words: list[str]) -> tuple[list[Term], Floats]:
+        """Return the words as the model knows them, and their unit vectors as one matrix."""
         terms = [self.embeddings.term(word) for word in words]
-        return [term.word for term in terms], np.array([term.vector for term in terms])
+        return terms, np.array([term.vector for term in terms])
 
-    def reply(self, **fields: Any) -> Answer:
+    def reply(self, terms: Iterable[Term] = (), /, **fields: Any) -> Answer:
+        """Name the version, and say if any of the words that were used came from subwords."""
         manifest = self.snapshot.manifest
-        return {"model": manifest.name, "version": manifest.version, **fields}
+        return {"model": manifest.name, "version": manifest.version, **fields, **origin(terms)}
 
 
 class Query(Settings):

@@ -1,12 +1,12 @@
 """Many words at once, with a result or an error for each."""
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from firth.embeddings import Term
 from firth.errors import UnknownWordError
-from firth.queries.base import Answer, Context, Query, Reply, Words, example
+from firth.queries.base import Answer, Context, Query, Reply, Words, example, origin
 from firth.queries.filters import Filter
 from firth.queries.searching import Exact, K, Scored, Search, run_searches
 
@@ -20,11 +20,13 @@ class WordVector(TypedDict):
     word: str
     vector: list[float]
     norm: float
+    subwords: NotRequired[bool]
 
 
 class WordNeighbors(TypedDict):
     word: str
     neighbors: list[Scored]
+    subwords: NotRequired[bool]
 
 
 class VectorBatchReply(Reply):
@@ -59,7 +61,7 @@ class VectorBatchQuery(Query):
 
     def answer(self, context: Context) -> Answer:
         found = {
-            word: {"word": term.word, "vector": term.vector, "norm": term.norm}
+            word: {"word": term.word, "vector": term.vector, "norm": term.norm, **origin([term])}
             for word, term in _terms(context, self.words).items()
         }
         return context.reply(results=[found.get(word) or _error(word) for word in self.words])
@@ -84,11 +86,11 @@ class NeighborsBatchQuery(Query):
         terms = _terms(context, self.words)
         narrowing = self.filter.allowed(context), self.filter.min_score
         searches = [
-            Search(t.vector, [t], self.k, self.exact, True, *narrowing) for t in terms.values()
+            Search(t.vector, [t], self.k, self.exact, t.id >= 0, *narrowing) for t in terms.values()
         ]
         hits = run_searches(context, searches)
         found = {
-            word: {"word": term.word, "neighbors": hit.neighbors}
+            word: {"word": term.word, "neighbors": hit.neighbors, **origin([term])}
             for (word, term), hit in zip(terms.items(), hits, strict=True)
         }
         results = [found.get(word) or _error(word) for word in self.words]

@@ -88,7 +88,15 @@ class CombinationQuery(SearchQuery):
         of_word = weights == [1] and len(terms) == 1
         vector = terms[0].vector if of_word else direction(vectors, weights)
         allowed = self.filter.allowed(context)
-        return Search(vector, terms, self.k, self.exact, of_word, allowed, self.filter.min_score)
+        return Search(
+            vector,
+            terms,
+            self.k,
+            self.exact,
+            of_word and terms[0].id >= 0,
+            allowed,
+            self.filter.min_score,
+        )
 
     def answer(self, context: Context) -> Answer:
         if not self._scans:
@@ -104,7 +112,7 @@ class CombinationQuery(SearchQuery):
             query = direction(np.array([query, axis]), [1, -float(query @ axis)])
             columns, score = np.array([query, axis]), _cosine_off_axis
         scores = scan(context.embeddings.vectors, columns, score)
-        return context.reply(neighbors=self._best(context, scores, terms), exact=True)
+        return context.reply(terms, neighbors=self._best(context, scores, terms), exact=True)
 
     def _best(self, context: Context, scores: Array, terms: list[Term]) -> list[Scored]:
         allowed: Mask = np.isfinite(scores)

@@ -26,11 +26,12 @@ class MatrixQuery(Query):
         return {"max_matrix": len(self.words)}
 
     def answer(self, context: Context) -> Answer:
-        words, vectors = context.vectors_of(self.words)
+        terms, vectors = context.vectors_of(self.words)
+        words = [term.word for term in terms]
         matrix = (vectors @ vectors.T).clip(-1, 1)
         same = np.unique(np.array(words, object), return_inverse=True)[1]
         matrix[same[:, None] == same] = 1
-        return context.reply(words=words, matrix=matrix)
+        return context.reply(terms, words=words, matrix=matrix)
 
 
 class SetSimilarityReply(Reply):
@@ -55,7 +56,10 @@ class SetSimilarityQuery(Query):
         a, b = ([*map(context.embeddings.term, words)] for words in (self.a, self.b))
         means = (direction(np.array([t.vector for t in ts]), [t.norm for t in ts]) for ts in (a, b))
         return context.reply(
-            a=[term.word for term in a], b=[term.word for term in b], similarity=cosine(*means)
+            a + b,
+            a=[term.word for term in a],
+            b=[term.word for term in b],
+            similarity=cosine(*means),
         )
 
 
@@ -76,9 +80,11 @@ class OddOneOutQuery(Query):
         return {"max_batch": len(self.words)}
 
     def answer(self, context: Context) -> Answer:
-        words, vectors = context.vectors_of(self.words)
-        scores = scored(words, vectors, direction(vectors, [1] * len(words)))
-        return context.reply(word=min(scores, key=lambda s: s["score"])["word"], scores=scores)
+        terms, vectors = context.vectors_of(self.words)
+        scores = scored(terms, vectors, direction(vectors, [1] * len(terms)))
+        return context.reply(
+            terms, word=min(scores, key=lambda s: s["score"])["word"], scores=scores
+        )
 
 
 class RankReply(Reply):
@@ -107,4 +113,4 @@ class RankQuery(Query):
         ahead = (rough > score + 1e-5).sum() + (
             (exact > score) | (exact == score) & (close < b.id)
         ).sum()
-        return context.reply(a=a.word, b=b.word, rank=1 + int(ahead))
+        return context.reply([a, b], a=a.word, b=b.word, rank=1 + int(ahead))

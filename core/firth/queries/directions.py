@@ -38,7 +38,8 @@ class AxisQuery(Query):
 
     def answer(self, context: Context) -> Answer:
         axis = axis_of(context, self.pairs)
-        return context.reply(scores=scored(*context.vectors_of(self.words), axis))
+        terms, vectors = context.vectors_of(self.words)
+        return context.reply(terms, scores=scored(terms, vectors, axis))
 
 
 class WeatReply(Reply):
@@ -71,15 +72,17 @@ class WeatQuery(Query):
         a, b = (
             context.vectors_of(words)[1].mean(axis=0, dtype=float) for words in (self.a, self.b)
         )
-        words, targets = context.vectors_of(self.x + self.y)
+        terms, targets = context.vectors_of(self.x + self.y)
         scores, split = targets @ (a - b), len(self.x)
         if (deviation := scores.std(ddof=1)) < 1e-9:
             raise InvalidInputError(
                 "All the target words score the same, so there is no effect size."
             )
-        entries = [{"word": w, "score": s} for w, s in zip(words, scores.tolist(), strict=True)]
+        entries = [
+            {"word": t.word, "score": s} for t, s in zip(terms, scores.tolist(), strict=True)
+        ]
         effect = float((scores[:split].mean() - scores[split:].mean()) / deviation)
-        return context.reply(effect_size=effect, x=entries[:split], y=entries[split:])
+        return context.reply(terms, effect_size=effect, x=entries[:split], y=entries[split:])
 
 
 class Point(TypedDict):
@@ -108,16 +111,18 @@ class ProjectionQuery(Query):
         return {"max_matrix": len(self.words)}
 
     def answer(self, context: Context) -> Answer:
-        words, vectors = context.vectors_of(self.words)
+        terms, vectors = context.vectors_of(self.words)
         centred = vectors - vectors.mean(axis=0, dtype=float)
         left, strengths, _ = np.linalg.svd(centred, full_matrices=False)
-        flat = np.zeros((len(words), 2))
+        flat = np.zeros((len(terms), 2))
         flat[:, : len(strengths)] = left[:, :2] * strengths[:2]
         flat *= np.where(flat[0] > 0, -1, 1)  # The signs are free: put the first word lower left.
         variance = float((strengths**2).sum())
         return context.reply(
+            terms,
             points=[
-                {"word": w, "x": x, "y": y} for w, (x, y) in zip(words, flat.tolist(), strict=True)
+                {"word": t.word, "x": x, "y": y}
+                for t, (x, y) in zip(terms, flat.tolist(), strict=True)
             ],
             explained=min(float((flat**2).sum()) / variance, 1.0) if variance > 1e-12 else 1.0,
         )

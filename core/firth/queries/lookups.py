@@ -21,7 +21,7 @@ class VectorQuery(LookupQuery):
 
     def answer(self, context: Context) -> Answer:
         term = context.embeddings.term(self.word)
-        return context.reply(word=term.word, vector=term.vector, norm=term.norm)
+        return context.reply([term], word=term.word, vector=term.vector, norm=term.norm)
 
 
 class SimilarityReply(Reply):
@@ -41,4 +41,6 @@ class SimilarityQuery(LookupQuery):
     def answer(self, context: Context) -> Answer:
         a, b = context.embeddings.term(self.a), context.embeddings.term(self.b)
         score = cosine(a.vector, b.vector)
-        return context.reply(a=a.word, b=b.word, similarity=1.0 if a.word == b.word else score)
+        return context.reply(
+            [a, b], a=a.word, b=b.word, similarity=1.0 if a.word == b.word else score
+        )

@@ -29,7 +29,13 @@ class NeighborsQuery(Bounds, SearchQuery):
     def search(self, context: Context) -> Search:
         term = context.embeddings.term(self.word)
         return Search(
-            term.vector, [term], self.k, self.exact, True, self.allowed(context), self.min_score
+            term.vector,
+            [term],
+            self.k,
+            self.exact,
+            term.id >= 0,
+            self.allowed(context),
+            self.min_score,
         )
 
     def heading(self, search: Search) -> Answer:

@@ -56,10 +56,10 @@ def cosine(a: Floats, b: Floats) -> float:
     return float(cosines(b[None], a[None], np.zeros((1, 1), np.int64)).item())
 
 
-def scored(words: list[str], vectors: Floats, toward: Floats) -> list[Scored]:
+def scored(terms: list[Term], vectors: Floats, toward: Floats) -> list[Scored]:
     """Pair each word with the cosine of its vector and a unit vector."""
-    scores = cosines(vectors, toward[None], np.arange(len(words))[None])[0].tolist()
-    return [{"word": word, "score": score} for word, score in zip(words, scores, strict=True)]
+    scores = cosines(vectors, toward[None], np.arange(len(terms))[None])[0].tolist()
+    return [{"word": t.word, "score": score} for t, score in zip(terms, scores, strict=True)]
 
 
 def run_searches(context: Context, searches: Sequence[Search]) -> list[Found]:
@@ -124,5 +124,7 @@ def answer_together(context: Context, queries: Sequence[SearchQuery]) -> list[An
     results = run_searches(context, [*searches.values()])
     for (place, search), found in zip(searches.items(), results, strict=True):
         heading = queries[place].heading(search)
-        outcomes[place] = context.reply(**heading, neighbors=found.neighbors, exact=found.exact)
+        outcomes[place] = context.reply(
+            search.terms, **heading, neighbors=found.neighbors, exact=found.exact
+        )
     return [outcomes[place] for place in range(len(queries))]

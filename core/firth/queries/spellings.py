@@ -4,6 +4,7 @@ from pydantic import Field
 
 from firth.queries.base import Answer, Context, LookupQuery, Reply, Word
 from firth.queries.searching import K
+from firth.text import JOINER
 
 
 class WordsReply(Reply):
@@ -29,6 +30,8 @@ class CompletionQuery(_SpellingQuery):
     def answer(self, context: Context) -> Answer:
         vocabulary, rules = context.embeddings.vocabulary, context.embeddings.rules
         prefixes = {self.prefix, rules.fold(self.prefix)}
+        if rules.phrases:
+            prefixes.add(rules.fold(self.prefix).replace(" ", JOINER))
         ids = {i for prefix in prefixes for i in vocabulary.starting_with(prefix, self.k)}
         return context.reply(words=[vocabulary[i] for i in sorted(ids)[: self.k]])
 

@@ -12,7 +12,6 @@ from typing_extensions import TypedDict
 from firth.errors import InvalidInputError, quoted
 from firth.queries.base import Answer, Context, Query, Reply, example
 from firth.queries.searching import direction
-from firth.text import LINE_END
 
 
 class TextVector(TypedDict):
@@ -63,10 +62,8 @@ class EmbeddingsQuery(Query):
         find = cache(embeddings.find)
         data, used = [], 0
         for index, text in enumerate(self.texts):
-            counts = Counter(
-                find(word) for word in embeddings.rules.split(text) if word != LINE_END
-            )
-            ids = [word_id for word_id in counts if word_id is not None]
+            counts = Counter(embeddings.ids_in(text, find))
+            ids = list(counts)
             if not ids:
                 raise InvalidInputError(
                     f"Text {index} has no word that the model knows: {quoted(text)}.", index=index

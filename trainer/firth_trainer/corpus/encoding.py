@@ -1,52 +1,26 @@
-"""A corpus as a temporary file of word ids, which every epoch reads again."""
+"""From text to a vocabulary, and a file of ids that every epoch reads again."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO
 
 import numpy as np
 
-from firth.arrays import Array, Ids, slices
-from firth.errors import FirthError, InvalidInputError
-from firth.parallel import ordered_map
+from firth.arrays import Array, Ids
+from firth.errors import InvalidInputError
 from firth.progress import Progress, Step
 from firth.text import TextRules
+from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.corpus.lexicon import Lexicon
+from firth_trainer.corpus.phrases import join_phrases
 from firth_trainer.corpus.runs import END
 from firth_trainer.corpus.sources import Input, Text, open_input
+from firth_trainer.earlier import Earlier
 from firth_trainer.jit import kernel
 from firth_trainer.settings import TrainingSettings
 
 _DROPPED = -2
-_ID_BYTES = 4
-
-
-@dataclass(frozen=True)
-class IdFile:
-    """An unnamed file of int32 ids. It is read, not mapped, so that it takes no memory."""
-
-    file: BinaryIO
-
-    def __len__(self) -> int:
-        return os.fstat(self.file.fileno()).st_size // _ID_BYTES
-
-    def read(self, part: slice) -> Array:
-        ids = np.empty(part.stop - part.start, np.int32)
-        os.preadv(self.file.fileno(), [ids.data], part.start * _ID_BYTES)
-        return ids
-
-    def append(self, ids: Array) -> None:
-        try:
-            self.file.write(ids.data)
-            self.file.flush()
-        except OSError as error:
-            raise FirthError(
-                f"Cannot write the encoded corpus to {tempfile.gettempdir()}: {error.strerror}. "
-                "It takes 4 bytes a word; set TMPDIR to a folder with room."
-            ) from error
 
 
 @dataclass(frozen=True)
@@ -55,100 +29,122 @@ class Corpus:
 
     words: list[str]
     counts: Ids
+    """In this text alone, so an earlier model's words may have none."""
     ids: IdFile
     rules: TextRules
     sources: list[str]
     words_read: int
+    earlier: Earlier | None = None
 
 
 @contextmanager
-def encode(text: Text, settings: TrainingSettings, progress: Progress) -> Iterator[Corpus]:
+def encode(
+    text: Text, settings: TrainingSettings, progress: Progress, earlier: Earlier | None = None
+) -> Iterator[Corpus]:
     """Read the text once. The file of ids lasts as long as the `with` block."""
     source = open_input(text, settings.rules, settings.encoding)
-    lexicon = Lexicon(_rules_for(source, settings))
-    if source.word_lists is None:
-        encoded = lexicon.encode_text(source.blocks, settings.thread_count)
-    elif lexicon.rules.tokenizer == "words":
-        lines = open_input(map(" ".join, source.word_lists), lexicon.rules, "utf-8")
-        encoded = lexicon.encode_text(lines.blocks, settings.thread_count)
-    else:
-        encoded = lexicon.encode_lists(source.word_lists)
+    rules, known = _rules_for(source, settings), earlier.counts if earlier else {}
     with tempfile.TemporaryFile() as file:
-        ids, written = IdFile(file), 0
-        for block, size in encoded:
-            ids.append(block)
-            written += len(block)
-            # A compressed file turns out longer than it looked.
-            total = source.size if source.size and size <= source.size + len(source.names) else None
-            progress(Step("Reading", size, total, words=written))
-        words, counts = lexicon.words(), lexicon.counts()
-        kept = _frequent(counts, settings.min_count)
-        _renumber(ids, kept, len(words), settings.thread_count)
-        corpus = Corpus(
-            words=[words[i] for i in kept.tolist()],
-            counts=counts[kept],
-            ids=ids,
-            rules=lexicon.rules,
-            sources=source.names,
-            words_read=int(counts.sum()),
-        )
-        del words, lexicon, encoded
-        progress(f"Read {corpus.words_read:,} words; the vocabulary has {len(kept):,}.")
-        yield corpus
+        ids = IdFile(file)
+        words, counts = write_ids(source, rules, ids, settings.thread_count, progress)
+        words_read = int(counts.sum())
+        if settings.phrases and words_read:
+            progress(Step("Finding phrases"))
+            words, counts = join_phrases(ids, words, counts, settings, known)
+        words, counts, final = choose_vocabulary(words, counts, settings.min_count, known)
+        if not renumber(ids, final, settings.thread_count):
+            raise no_pairs()
+        progress(f"Read {words_read:,} words; the vocabulary has {len(words):,}.")
+        yield Corpus(words, counts, ids, rules, source.names, words_read, earlier)
 
 
 def _rules_for(source: Input, settings: TrainingSettings) -> TextRules:
     """Lists of words are taken as they are, unless the caller chose a tokenizer."""
     if source.word_lists is not None and "tokenizer" not in settings.model_fields_set:
-        return TextRules(tokenizer="whitespace")
+        return settings.rules.model_copy(update={"tokenizer": "whitespace"})
     return settings.rules
 
 
-def _frequent(counts: Ids, min_count: int) -> Ids:
+def write_ids(
+    source: Input, rules: TextRules, ids: IdFile, threads: int, progress: Progress
+) -> tuple[list[str], Ids]:
+    """Write the text with ids in order of first appearance, and return all words and counts."""
+    lexicon, written = Lexicon(rules), 0
+    if source.word_lists is None:
+        encoded = lexicon.encode_text(source.blocks, threads)
+    elif rules.tokenizer == "words":
+        lines = ("".join(f"{word} " for word in words) + " " for words in source.word_lists)
+        encoded = lexicon.encode_text(open_input(lines, rules, "utf-8").blocks, threads)
+    else:
+        encoded = lexicon.encode_lists(source.word_lists)
+    for block, size in encoded:
+        ids.append(block)
+        written += len(block)
+        # A compressed file turns out longer than it looked.
+        total = source.size if source.size and size <= source.size + len(source.names) else None
+        progress(Step("Reading", size, total, words=written))
+    return lexicon.words(), lexicon.counts()
+
+
+def choose_vocabulary(
+    words: list[str], counts: Ids, min_count: int, known: dict[str, int]
+) -> tuple[list[str], Ids, Array]:
+    """Keep the frequent words and the `known` ones, in the order of their counts in all.
+
+    Also return each old id's final id.
+    """
     if not counts.any():
         raise InvalidInputError("The corpus is empty: it has no words.")
-    kept = np.flatnonzero(counts >= min_count)
-    if len(kept) < 2:
+    # Where each kept word stands among `words`: END for a known one that this text lacks.
+    places = dict.fromkeys(known, END)
+    places.update(
+        (word, place) for place, word in enumerate(words if known else ()) if word in known
+    )
+    places.update((words[place], place) for place in np.flatnonzero(counts >= min_count).tolist())
+    kept, old_ids = list(places), np.fromiter(places.values(), np.int64, len(places))
+    counts_here = np.append(counts, 0)[old_ids]
+    if (usable := np.count_nonzero(counts_here)) < 2:
         raise InvalidInputError(
-            f"{'Only one' if len(kept) else 'No'} word occurs at least {min_count} times among "
+            f"{'Only one' if usable else 'No'} word occurs at least {min_count} times among "
             f"the corpus's {counts.sum():,}. Lower --min-count, or add text."
         )
-    return kept[np.argsort(-counts[kept], kind="stable")]
+    in_all = counts_here.copy()
+    in_all[: len(known)] += np.fromiter(known.values(), np.int64)
+    order = np.argsort(-in_all, kind="stable")
+    final = np.full(len(words) + 1, _DROPPED, np.int32)
+    final[old_ids[order]] = np.arange(len(order))
+    final[END] = END
+    return [kept[place] for place in order.tolist()], counts_here[order], final
 
 
-def _renumber(ids: IdFile, kept: Ids, seen: int, threads: int) -> None:
-    """Rewrite the file in place, with the kept words' final ids and without the others."""
-    final = np.full(seen + 1, _DROPPED, np.int32)
-    final[kept], final[END] = np.arange(len(kept)), END
+def renumber(ids: IdFile, final: Array, threads: int) -> bool:
+    """Rewrite the file with the final ids, and say whether any line still has two words."""
+    paired = []
 
-    def translate(part: slice) -> tuple[Array, bool]:
-        block = ids.read(part)
+    def translate(block: Array) -> Array:
         size, pairs = _translate(block, final)
-        return block[:size], pairs > 0
+        paired.append(pairs)
+        return block[:size]
 
-    has_pairs, last = False, END
-    parts = slices(len(ids), 1 << 19)
-    ids.file.seek(0)
-    for block, paired in ordered_map(translate, parts, threads):
-        if block.size:
-            ids.append(block[1:] if block[0] == last == END else block)
-            last = block[-1]
-        has_pairs |= paired
-    ids.file.truncate()
-    if not has_pairs:
-        raise InvalidInputError(
-            "No line has two words of the vocabulary, and a window never crosses a line, so there "
-            "are no pairs to learn from. Put a sentence, a paragraph or a basket on each line."
-        )
+    ids.rewrite(translate, threads)
+    return any(paired)
+
+
+def no_pairs() -> InvalidInputError:
+    return InvalidInputError(
+        "No line has two words of the vocabulary, and a window never crosses a line, so there "
+        "are no pairs to learn from. Put a sentence, a paragraph or a basket on each line."
+    )
 
 
 @kernel
 def _translate(ids: Array, final: Array) -> tuple[int, int]:
-    size = pairs = 0
+    size, pairs, last = 0, 0, _DROPPED
     for old in ids:
         ids[size] = word = final[old]
         # One line end in a row, so that CRLF and empty lines change nothing.
-        size += (word != _DROPPED) & ((word != END) | (size == 0 or ids[size - 1] != END))
-    for position in range(1, size):
-        pairs += (ids[position - 1] | ids[position]) >= 0
+        if word != _DROPPED and (word != END or last != END):
+            size += 1
+            pairs += (word | last) >= 0
+            last = word
     return size, pairs

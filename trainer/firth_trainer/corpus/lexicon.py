@@ -93,7 +93,7 @@ class Lexicon:
 
     def _count(self, ids: Array) -> None:
         self._counts = _with_room(self._counts, len(self._ids))
-        _tally(ids, self._counts)
+        tally(ids, self._counts)
 
     def _forget_runs(self) -> None:
         """The table of runs is only a cache, and so stays within a fixed size."""
@@ -156,7 +156,7 @@ def _with_room(array: Array, length: int) -> Array:
 
 
 @kernel
-def _tally(ids: Array, counts: Ids) -> None:
+def tally(ids: Array, counts: Ids) -> None:
     for word in ids:
         if word != END:
             counts[word] += 1

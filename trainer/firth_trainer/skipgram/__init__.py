@@ -2,12 +2,14 @@
 
 from firth.progress import Progress
 from firth_trainer.corpus.encoding import Corpus
-from firth_trainer.descent import descend
 from firth_trainer.learnt import Learnt
+from firth_trainer.negative_sampling import MOST_INPUTS
+from firth_trainer.predicting import fit_by_prediction
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.skipgram.kernel import learn
 
+RATE = 0.05
+
 
 def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learnt:
-    settings = settings.with_defaults(window=5, epochs=5, sample=1e-4, learning_rate=0.05)
-    return descend(learn, corpus, settings, progress)
+    return fit_by_prediction(learn, corpus, settings, progress, RATE, MOST_INPUTS)

@@ -1,0 +1,54 @@
+"""CBOW: the mean of a window's words learns to tell the centre word from noise.
+
+With h the mean of C vectors v_i, the gradient for each v_i is that for h, over C. word2vec and
+gensim leave out the division (Irsoy et al., 2021).
+"""
+
+from firth.arrays import Array, Floats
+from firth_trainer.jit import inlined, kernel
+from firth_trainer.negative_sampling import Workspace, add_row, step
+from firth_trainer.simd import LANES, load, spread, store
+from firth_trainer.subwords.kernel import Spelling
+from firth_trainer.windows import Plan, input_row, walk
+
+
+@inlined
+def learn_window(
+    ids: Array,
+    low: int,
+    centre: int,
+    high: int,
+    inputs: Floats,
+    outputs: Floats,
+    rate: float,
+    work: Workspace,
+    spelling: Spelling | None,
+) -> tuple[float, int]:
+    width, share = len(work.each_vector) * LANES, 1 / (high - low - 1)
+    hidden = work.hidden  # Row 0 takes the step, and row 1 keeps the mean as it was.
+    for column in range(0, width, LANES):
+        store(hidden, 1, column, spread(0.0))
+    for position in range(low, high - 1):
+        row = input_row(ids, position + (position >= centre), work, spelling)
+        add_row(hidden, 1, inputs, row, share, work)
+    for column in range(0, width, LANES):
+        store(hidden, 0, column, load(hidden, 1, column))
+    work.rows[0] = 0
+    loss = step(hidden, 1, outputs, centre, rate, work)
+    add_row(hidden, 0, hidden, 1, -1.0, work)
+    for position in range(low, high - 1):
+        row = input_row(ids, position + (position >= centre), work, spelling)
+        add_row(inputs, row, hidden, 0, share, work)
+    return loss, 1
+
+
+@kernel
+def learn(
+    ids: Array,
+    inputs: Floats,
+    outputs: Floats,
+    plan: Plan,
+    work: Workspace,
+    spelling: Spelling | None,
+) -> tuple[float, int]:
+    return walk(learn_window, ids, inputs, outputs, plan, work, spelling)

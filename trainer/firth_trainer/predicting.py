@@ -1,0 +1,86 @@
+"""What skip-gram and CBOW share: their defaults, their start, and the way to a result."""
+
+import numpy as np
+
+from firth.arrays import Floats, Ids, slices
+from firth.progress import Progress
+from firth.subwords import Subwords
+from firth_trainer.corpus.encoding import Corpus
+from firth_trainer.descent import Descent, Kernel, Recipe, epoch_jobs, watch
+from firth_trainer.learnt import Learnt
+from firth_trainer.sampling import default_sample, keep_chances
+from firth_trainer.settings import TrainingSettings
+from firth_trainer.subwords.inventory import Inventory
+
+LONGEST_REACH = 1000
+
+
+def fit_by_prediction(
+    learn: Kernel,
+    corpus: Corpus,
+    settings: TrainingSettings,
+    progress: Progress,
+    usual_rate: float,
+    inputs_per_step: int,
+) -> Learnt:
+    recipe = _recipe(learn, corpus.counts, settings, usual_rate, inputs_per_step)
+    earlier = corpus.earlier
+    inventory = None
+    if settings.subwords:
+        inventory = Inventory.of(
+            corpus.words, settings, earlier.embeddings.subwords if earlier else None
+        )
+    rng = np.random.default_rng(settings.seed)
+    descent = Descent(recipe, corpus.counts, inventory)
+    for matrix in (descent.words, descent.parts):
+        _scatter(matrix, rng)
+    if earlier:
+        earlier.restore(corpus.words, descent.words, descent.contexts, descent.parts, inventory)
+
+    length = len(corpus.ids)
+    jobs = (job for epoch in range(recipe.epochs) for job in epoch_jobs(recipe, length, epoch, rng))
+    losses = watch(descent.run(corpus.ids, jobs), recipe, length, corpus.words_read, progress)
+
+    vectors = inventory.compose(descent.words, descent.parts) if inventory else descent.words
+    if earlier:
+        earlier.align(corpus.words, corpus.counts, vectors, descent.contexts, descent.parts)
+    subwords = None
+    if inventory:  # Half precision is ample for the rows that only unseen words use.
+        subwords = Subwords(inventory.ngrams, inventory.buckets, descent.parts.astype(np.float16))
+    settings = settings.with_defaults(
+        window=recipe.window, epochs=recipe.epochs, sample=recipe.sample, learning_rate=recipe.rate
+    )
+    figures = {"loss": [round(loss, 6) for loss in losses[-100:]]}
+    return Learnt(vectors, settings, figures, {"contexts": descent.contexts}, subwords)
+
+
+def _recipe(
+    learn: Kernel, counts: Ids, settings: TrainingSettings, usual_rate: float, inputs_per_step: int
+) -> Recipe:
+    words = int(counts.sum())
+    window = LONGEST_REACH if settings.whole_line else settings.window or 5
+    sample = default_sample(counts) if settings.sample is None else settings.sample
+    # Five epochs suit 16 million words or more. A smaller corpus gains from up to twenty, and
+    # overfits past that, unless it is so tiny that its vectors have barely moved.
+    epochs = max(5, min(20_000 / words**0.5, 20), min(500_000 / words, 200))
+    # Among a handful of words, one step moves the same rows many times over, and would overshoot.
+    kept = counts * keep_chances(counts, sample)[:-1].astype(float)
+    repeats = min(2 * window, inputs_per_step) * (settings.negative + 1) * kept.max() / kept.sum()
+    return Recipe(
+        learn=learn,
+        dim=settings.dim,
+        window=window,
+        shrinks=not settings.whole_line,
+        negative=settings.negative,
+        noise_exponent=settings.noise_exponent,
+        epochs=settings.epochs or round(epochs),
+        sample=sample,
+        rate=settings.learning_rate or min(usual_rate, 1 / float(repeats)),
+        threads=settings.thread_count,
+    )
+
+
+def _scatter(matrix: Floats, rng: np.random.Generator) -> None:
+    """Start each number uniformly within ±1 / dim, as gensim does."""
+    for part in slices(len(matrix), 1 << 14):
+        matrix[part] = (rng.random(matrix[part].shape, np.float32) - 0.5) * (2 / matrix.shape[1])
