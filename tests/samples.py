@@ -51,3 +51,15 @@ def flip_a_byte(path, at=-1):
     content[at] ^= 1
     with path.open("r+b") as file:
         file.write(content)
+
+
+def finite_differences(loss, matrix):
+    slopes = np.zeros_like(matrix)
+    for place in np.ndindex(matrix.shape):
+        value = matrix[place]
+        matrix[place] = value + 1e-6
+        above = loss()
+        matrix[place] = value - 1e-6
+        slopes[place] = (above - loss()) / 2e-6
+        matrix[place] = value
+    return slopes

@@ -2,20 +2,24 @@ import bz2
 import gzip
 import lzma
 import re
+import tempfile
 import zipfile
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
 from firth import InvalidInputError
+from firth.arrays import slices
 from firth.progress import silent
 from firth.text import TextRules
 from firth_trainer.corpus import lexicon, sources
 from firth_trainer.corpus.encoding import encode
+from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.settings import TrainingSettings
 from tests.samples import CORPORA
 
@@ -136,6 +140,16 @@ def test_sentences_may_be_strings_or_lists():
 def test_an_unusable_corpus_is_refused_with_its_cause(text, settings, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read(text, **settings)
+
+
+@given(st.lists(st.integers(0, 1500), max_size=8), st.integers(100, 3000))
+def test_stretches_share_out_the_ids_and_cut_only_long_lines(lengths, step):
+    ids = np.array([i for length in lengths for i in [*range(length), -1]], np.int32)
+    with tempfile.TemporaryFile() as file:
+        IdFile(file).append(ids)
+        stretches = [IdFile(file).read_lines(part) for part in slices(len(ids), step)]
+    assert [i for stretch in stretches for i in stretch] == ids.tolist()
+    assert all(s[0] == -1 for s in stretches[1:] if s.size) or max(lengths) > 1000
 
 
 def test_a_cut_archive_is_refused():

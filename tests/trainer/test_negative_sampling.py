@@ -6,6 +6,7 @@ from firth_trainer.negative_sampling import Workspace, step
 from firth_trainer.simd import padded_zeros
 from firth_trainer.skipgram.kernel import learn
 from firth_trainer.windows import Plan
+from tests.samples import finite_differences
 
 
 @numba.njit
@@ -25,18 +26,6 @@ def gradient_of(v, u, rows, targets):
     np.add.at(dv, rows, slopes @ u[targets])
     np.add.at(du, targets, slopes.T @ v[rows])
     return dv, du
-
-
-def finite_differences(loss, matrix):
-    slopes = np.zeros_like(matrix)
-    for place in np.ndindex(matrix.shape):
-        value = matrix[place]
-        matrix[place] = value + 1e-6
-        above = loss()
-        matrix[place] = value - 1e-6
-        slopes[place] = (above - loss()) / 2e-6
-        matrix[place] = value
-    return slopes
 
 
 @pytest.mark.parametrize("scale", [0.3, 4])

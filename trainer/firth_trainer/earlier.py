@@ -68,7 +68,7 @@ class Earlier:
     ) -> None:
         """Overwrite the random start with all that the model knew."""
         rows, old = self._rows_in(words), self.embeddings
-        vectors = old.vectors * old.norms[:, None]
+        vectors = old.vectors * old.norms[:, None] + self.training.get("centre", 0)
         if inventory and old.subwords:
             _, here, there = np.intersect1d(inventory.buckets, old.subwords.ids, True, True)
             parts[here] = old.subwords.vectors[there]
@@ -80,19 +80,21 @@ class Earlier:
         if "contexts" in self.training:
             contexts[rows] = self.training["contexts"]
 
-    def align(self, words: list[str], counts: Ids, vectors: Floats, *others: Floats) -> None:
+    def align(
+        self, words: list[str], counts: Ids, vectors: Floats, contexts: Floats, *others: Floats
+    ) -> None:
         """Turn the new space back onto the old one, in place. Words not met stay as they were."""
         rows, old = self._rows_in(words), self.embeddings
         met = counts[rows] > 0
         anchors = np.flatnonzero(met)[:ANCHORS]
         if len(anchors) > old.dim:  # Fewer would leave the rotation undetermined.
             turn = rotation(unit(vectors[rows[anchors]]), old.vectors[anchors])
-            for matrix in (vectors, *others):
+            for matrix in (vectors, contexts, *others):
                 for part in slices(len(matrix), 1 << 14):
                     matrix[part] = matrix[part] @ turn
         vectors[rows[~met]] = old.vectors[~met] * old.norms[~met, None]
         if "contexts" in self.training:
-            others[0][rows[~met]] = self.training["contexts"][~met]
+            contexts[rows[~met]] = self.training["contexts"][~met]
 
     def _rows_in(self, words: list[str]) -> Ids:
         row_of = {word: row for row, word in enumerate(words)}

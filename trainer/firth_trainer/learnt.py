@@ -17,6 +17,6 @@ class Learnt:
     """With the method's defaults filled in."""
     figures: dict[str, Any] = field(default_factory=dict)
     training: Arrays = field(default_factory=dict)
-    """Arrays with a row for each word, which going on from this model needs."""
+    """For going on: `contexts`, a row for each word, and the `centre` taken off `vectors`."""
     subwords: Subwords | None = None
     dimensions: Sequence[str] | None = None

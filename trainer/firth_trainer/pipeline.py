@@ -77,6 +77,6 @@ def _embeddings(corpus: Corpus, learnt: Learnt, progress: Progress) -> Embedding
             raise InvalidInputError("No word got a vector. Add text, or widen --window.")
         progress(f"Left out {len(kept) - kept.sum():,} words that met no context.")
         words, vectors = list(compress(words, kept)), vectors[kept]
-        training = {name: array[kept] for name, array in training.items()}
+        training = {name: a if name == "centre" else a[kept] for name, a in training.items()}
     extras: dict[str, Any] = {"subwords": learnt.subwords, "dimensions": learnt.dimensions}
     return Embeddings.of(words, vectors, corpus.rules, training, copy=False, **extras)

@@ -1,5 +1,7 @@
 """What skip-gram and CBOW share: their defaults, their start, and the way to a result."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from firth.arrays import Floats, Ids, slices
@@ -15,15 +17,22 @@ from firth_trainer.subwords.inventory import Inventory
 LONGEST_REACH = 1000
 
 
+@dataclass(frozen=True)
+class Predictor:
+    """A method's kernel, and its defaults."""
+
+    learn: Kernel
+    rate: float
+    window: int
+    inputs_per_step: int
+    publishes_outputs: bool = False
+    """The output vectors, less their mean, in place of the input ones; never with subwords."""
+
+
 def fit_by_prediction(
-    learn: Kernel,
-    corpus: Corpus,
-    settings: TrainingSettings,
-    progress: Progress,
-    usual_rate: float,
-    inputs_per_step: int,
+    method: Predictor, corpus: Corpus, settings: TrainingSettings, progress: Progress
 ) -> Learnt:
-    recipe = _recipe(learn, corpus.counts, settings, usual_rate, inputs_per_step)
+    recipe = _recipe(method, corpus.counts, settings)
     earlier = corpus.earlier
     inventory = None
     if settings.subwords:
@@ -34,16 +43,24 @@ def fit_by_prediction(
     descent = Descent(recipe, corpus.counts, inventory)
     for matrix in (descent.words, descent.parts):
         _scatter(matrix, rng)
+    turned = method.publishes_outputs and not inventory
+    own, contexts = (
+        (descent.contexts, descent.words) if turned else (descent.words, descent.contexts)
+    )
     if earlier:
-        earlier.restore(corpus.words, descent.words, descent.contexts, descent.parts, inventory)
+        earlier.restore(corpus.words, own, contexts, descent.parts, inventory)
 
     length = len(corpus.ids)
     jobs = (job for epoch in range(recipe.epochs) for job in epoch_jobs(recipe, length, epoch, rng))
     losses = watch(descent.run(corpus.ids, jobs), recipe, length, corpus.words_read, progress)
 
-    vectors = inventory.compose(descent.words, descent.parts) if inventory else descent.words
+    vectors = inventory.compose(own, descent.parts) if inventory else own
+    centre = np.zeros((1, recipe.dim), np.float32)
+    if turned:
+        centre[:] = vectors.mean(axis=0, dtype=np.float64)
+        vectors -= centre
     if earlier:
-        earlier.align(corpus.words, corpus.counts, vectors, descent.contexts, descent.parts)
+        earlier.align(corpus.words, corpus.counts, vectors, contexts, descent.parts, centre)
     subwords = None
     if inventory:  # Half precision is ample for the rows that only unseen words use.
         subwords = Subwords(inventory.ngrams, inventory.buckets, descent.parts.astype(np.float16))
@@ -51,23 +68,23 @@ def fit_by_prediction(
         window=recipe.window, epochs=recipe.epochs, sample=recipe.sample, learning_rate=recipe.rate
     )
     figures = {"loss": [round(loss, 6) for loss in losses[-100:]]}
-    return Learnt(vectors, settings, figures, {"contexts": descent.contexts}, subwords)
+    return Learnt(vectors, settings, figures, {"contexts": contexts, "centre": centre[0]}, subwords)
 
 
-def _recipe(
-    learn: Kernel, counts: Ids, settings: TrainingSettings, usual_rate: float, inputs_per_step: int
-) -> Recipe:
+def _recipe(method: Predictor, counts: Ids, settings: TrainingSettings) -> Recipe:
     words = int(counts.sum())
-    window = LONGEST_REACH if settings.whole_line else settings.window or 5
+    window = LONGEST_REACH if settings.whole_line else settings.window or method.window
     sample = default_sample(counts) if settings.sample is None else settings.sample
     # Five epochs suit 16 million words or more. A smaller corpus gains from up to twenty, and
     # overfits past that, unless it is so tiny that its vectors have barely moved.
     epochs = max(5, min(20_000 / words**0.5, 20), min(500_000 / words, 200))
     # Among a handful of words, one step moves the same rows many times over, and would overshoot.
     kept = counts * keep_chances(counts, sample)[:-1].astype(float)
-    repeats = min(2 * window, inputs_per_step) * (settings.negative + 1) * kept.max() / kept.sum()
+    repeats = (
+        min(2 * window, method.inputs_per_step) * (settings.negative + 1) * kept.max() / kept.sum()
+    )
     return Recipe(
-        learn=learn,
+        learn=method.learn,
         dim=settings.dim,
         window=window,
         shrinks=not settings.whole_line,
@@ -75,7 +92,7 @@ def _recipe(
         noise_exponent=settings.noise_exponent,
         epochs=settings.epochs or round(epochs),
         sample=sample,
-        rate=settings.learning_rate or min(usual_rate, 1 / float(repeats)),
+        rate=settings.learning_rate or min(method.rate, 1 / float(repeats)),
         threads=settings.thread_count,
     )
 

@@ -4,11 +4,12 @@ from firth.progress import Progress
 from firth_trainer.cbow.kernel import learn
 from firth_trainer.corpus.encoding import Corpus
 from firth_trainer.learnt import Learnt
-from firth_trainer.predicting import fit_by_prediction
+from firth_trainer.predicting import Predictor, fit_by_prediction
 from firth_trainer.settings import TrainingSettings
 
-RATE = 0.25
+# CBOW's output vectors answer about a sixth more analogies than its input vectors do.
+CBOW = Predictor(learn, rate=0.15, window=10, inputs_per_step=1, publishes_outputs=True)
 
 
 def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learnt:
-    return fit_by_prediction(learn, corpus, settings, progress, RATE, inputs_per_step=1)
+    return fit_by_prediction(CBOW, corpus, settings, progress)

@@ -4,12 +4,12 @@ from firth.progress import Progress
 from firth_trainer.corpus.encoding import Corpus
 from firth_trainer.learnt import Learnt
 from firth_trainer.negative_sampling import MOST_INPUTS
-from firth_trainer.predicting import fit_by_prediction
+from firth_trainer.predicting import Predictor, fit_by_prediction
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.skipgram.kernel import learn
 
-RATE = 0.05
+SKIP_GRAM = Predictor(learn, rate=0.05, window=5, inputs_per_step=MOST_INPUTS)
 
 
 def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learnt:
-    return fit_by_prediction(learn, corpus, settings, progress, RATE, MOST_INPUTS)
+    return fit_by_prediction(SKIP_GRAM, corpus, settings, progress)
