@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint lock
+.PHONY: run test test-system lint lock
 
 run: $(VENV)/.runtime ## Serve ./models, or the starter model while that is empty.
 	$(BIN)/firth serve
 
 test: $(VENV)/.dev
 	$(BIN)/pytest
+
+test-system: $(VENV)/.dev ## Needs the programs that .ci/install-programs installs.
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest tests/system
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
