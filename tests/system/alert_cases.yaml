@@ -2,6 +2,7 @@
 rule_files: [rules.yaml]
 tests:
   - name: a load that keeps failing, but not one that recovers
+    interval: 1m
     input_series:
       - {series: 'firth_reload_failing{namespace="bad", pod="a"}', values: 1x20}
       - {series: 'firth_reload_failing{namespace="bad", pod="b"}', values: 0x20}
@@ -12,6 +13,7 @@ tests:
         exp_alerts: [exp_labels: {namespace: bad, severity: warning}]
 
   - name: a missed night, but not a model of a day ago
+    interval: 1m
     input_series:
       - series: firth_model_created_timestamp_seconds{namespace="bad", model="news"}
         values: -130000+0x30
@@ -23,6 +25,7 @@ tests:
         exp_alerts: [exp_labels: {namespace: bad, model: news, severity: warning}]
 
   - name: 2% of failures, but not unknown words or failed probes
+    interval: 1m
     input_series:
       - {series: 'firth_requests_total{namespace="bad", route="/v1/vector", status="200"}', values: 0+98x20}
       - {series: 'firth_requests_total{namespace="bad", route="/v1/vector", status="503"}', values: 0+2x20}
@@ -35,6 +38,7 @@ tests:
         exp_alerts: [exp_labels: {namespace: bad, severity: critical}]
 
   - name: slow single queries, but not slow batches
+    interval: 1m
     input_series:
       - {series: 'firth_request_duration_seconds_bucket{namespace="bad", route="/v1/neighbors", le="0.1"}', values: 0+98x20}
       - {series: 'firth_request_duration_seconds_bucket{namespace="bad", route="/v1/neighbors", le="0.25"}', values: 0+100x20}
@@ -51,6 +55,7 @@ tests:
         exp_alerts: [exp_labels: {namespace: bad, severity: warning}]
 
   - name: a jump in the share of unknown words, but not a steady high share under more traffic
+    interval: 1m
     input_series:
       - {series: 'firth_requests_total{namespace="bad", route="/v1/vector"}', values: 0+100x240}
       - {series: 'firth_unknown_words_total{namespace="bad"}', values: 0+5x180 930+30x59}
@@ -63,6 +68,7 @@ tests:
         exp_alerts: [exp_labels: {namespace: bad, severity: warning}]
 
   - name: replicas that are all dead or empty, but not one dead replica of two
+    interval: 1m
     input_series:
       - {series: 'up{job="firth", namespace="bad", pod="a"}', values: 0x10}
       - {series: 'up{job="firth", namespace="bad", pod="b"}', values: 1x10}
