@@ -11,6 +11,7 @@ from tests.serving import eventually
 from tests.system.image import Stage
 from tests.system.manifests import containers, named, pod_templates
 from tests.system.programs import output
+from tests.system.seaweed import s3_server
 
 KUBELET = (Path(__file__).parent / "kubelet.py").read_text()
 # The manifests switch service links off, but the image must also work in a pod that has them.
@@ -160,3 +161,10 @@ def release_nightly(node, serve, topics):
 
 def test_nightly_releases_on_a_volume(image, serve, topics):
     release_nightly(Node(image, "examples/volume"), serve, topics)
+
+
+def test_nightly_releases_in_a_bucket(image, serve, topics, tmp_path):
+    node = Node(image, "examples/s3", overrides={"FIRTH_STORE": "s3://nightly/firth"})
+    with s3_server(tmp_path, "nightly") as variables:
+        node.secrets |= {f"firth-s3-{who}": values for who, values in variables.items()}
+        release_nightly(node, serve, topics)
