@@ -12,13 +12,15 @@ tests:
         eval_time: 15m
         exp_alerts: [exp_labels: {namespace: bad, severity: warning}]
 
-  - name: a missed night, but not a model of a day ago
+  - name: a missed night, but not a model of a day ago or an old alias
     interval: 1m
     input_series:
       - series: firth_model_created_timestamp_seconds{namespace="bad", model="news"}
         values: -130000+0x30
       - series: firth_model_created_timestamp_seconds{namespace="fine", model="news"}
         values: -100000+0x30
+      - series: firth_model_created_timestamp_seconds{namespace="fine", model="news@stable"}
+        values: -900000+0x30
     alert_rule_test:
       - alertname: FirthModelStale
         eval_time: 20m

@@ -24,7 +24,10 @@ spec:
             summary: Something in the store cannot be loaded. The service's log says what and why.
 
         - alert: FirthModelStale
-          expr: time() - min by (namespace, model) (firth_model_created_timestamp_seconds) > 36 * 3600
+          # An alias, such as news@stable, is meant to stay where it was put.
+          expr: |
+            time() - min by (namespace, model) (firth_model_created_timestamp_seconds{model!~".*@.*"})
+            > 36 * 3600
           for: 15m
           labels: {severity: warning}
           annotations:
