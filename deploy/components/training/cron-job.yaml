@@ -31,8 +31,8 @@ spec:
               envFrom:
                 - configMapRef: {name: firth-store}
               resources:
-                requests: {cpu: "2", memory: 4Gi, ephemeral-storage: 20Gi}
-                limits: {cpu: "2", memory: 4Gi}
+                requests: {cpu: "2", memory: 6Gi, ephemeral-storage: 20Gi}
+                limits: {cpu: "2", memory: 6Gi}
               securityContext:
                 readOnlyRootFilesystem: true
                 allowPrivilegeEscalation: false
