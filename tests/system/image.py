@@ -47,7 +47,7 @@ class Stage:
         # Only root can really become another user; for others, a user namespace renames them.
         if user and AS_ROOT:
             words += ["setpriv", f"--reuid={user[0]}", f"--regid={user[1]}", "--clear-groups"]
-            words += ["--no-new-privs", "--bounding-set=-all", "--pdeathsig=KILL"]
+            words += ["--no-new-privs", "--bounding-set=-all"]
         elif user:
             words += ["--unshare-user", "--uid", user[0], "--gid", user[1]]
         return list(map(str, words))

@@ -1,17 +1,19 @@
 """The Dockerfile's result, started as the manifests start it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from tests.serving import eventually
 from tests.system.image import Stage
 from tests.system.manifests import containers, named, pod_templates
 from tests.system.programs import output
-from tests.system.seaweed import s3_server
+from tests.system.s3_accounts import s3_server
 
 KUBELET = (Path(__file__).parent / "kubelet.py").read_text()
 # The manifests switch service links off, but the image must also work in a pod that has them.
@@ -129,11 +131,31 @@ def test_a_pod_is_not_root_and_can_write_only_to_its_volumes(image, workload, ex
     assert set(output(*sandbox, "sh", "-c", script).split()) == expected
 
 
-def release_nightly(node, serve, topics):
+@pytest.fixture
+def start_pod(serve):
+    """Start a node's serving container, and stop it as a kubelet does: by SIGTERM to its PID 1."""
+    started = []
+
+    def start_pod(node):
+        sandbox, command = node.container("firth", env={"FIRTH_HOST": "127.0.0.1"})
+        assert command == ["firth", "serve"]
+        server = serve(command=[*sandbox, "firth"], wait=False)
+        started.append((server, *psutil.Process(server.process.pid).children()))
+        return server
+
+    yield start_pod
+    for server, firth in started:
+        firth.terminate()  # Bubblewrap passes no signal on.
+        try:
+            assert server.process.wait(30) == 0
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                firth.kill()
+
+
+def release_nightly(node, start_pod, topics):
     """Follow docs/deployment.md: an empty store, two good nights, a bad one, and a rollback."""
-    sandbox, command = node.container("firth", env={"FIRTH_HOST": "127.0.0.1"})
-    assert command == ["firth", "serve"]
-    server = serve(command=[*sandbox, "firth"], wait=False)
+    server = start_pod(node)
     assert server.get("/healthz").status_code == 200
     assert server.get("/readyz").status_code == 503
 
@@ -159,12 +181,12 @@ def release_nightly(node, serve, topics):
     eventually(lambda: server.version() == first)
 
 
-def test_nightly_releases_on_a_volume(image, serve, topics):
-    release_nightly(Node(image, "examples/volume"), serve, topics)
+def test_nightly_releases_on_a_volume(image, start_pod, topics):
+    release_nightly(Node(image, "examples/volume"), start_pod, topics)
 
 
-def test_nightly_releases_in_a_bucket(image, serve, topics, tmp_path):
+def test_nightly_releases_in_a_bucket(image, start_pod, topics, tmp_path):
     node = Node(image, "examples/s3", overrides={"FIRTH_STORE": "s3://nightly/firth"})
     with s3_server(tmp_path, "nightly") as variables:
         node.secrets |= {f"firth-s3-{who}": values for who, values in variables.items()}
-        release_nightly(node, serve, topics)
+        release_nightly(node, start_pod, topics)

@@ -28,6 +28,7 @@ def s3_server(folder, bucket):
         *["server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"],
         *["-master.volumeSizeLimitMB=64", "-master.raftHashicorp", "-volume.max=32"],
         *["-s3", "-s3.config=s3.json", "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0"],
+        *["-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"],
         *[f"{flag}={port}" for flag, port in ports.items()],
         folder=folder,
         ready=lambda: httpx.get(f"{url}/status", trust_env=False),
