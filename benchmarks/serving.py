@@ -63,9 +63,13 @@ def main() -> None:
         files = {"VECTORS": f"{scratch}/vectors"}
         as_gensim(model).save(files["VECTORS"])
 
-        def measure(command: list[str], targets: Path, cores: str = "0") -> Load:
+        def measure(
+            command: list[str], targets: Path, cores: str = "0", connections: int = 16
+        ) -> Load:
             with serving(command, cores, files) as (url, _):
-                return wrk(url, targets, arguments.seconds, cores=cores if "," in cores else "1")
+                return wrk(
+                    url, targets, arguments.seconds, connections, cores if "," in cores else "1"
+                )
 
         def show(name: str, server: str, load: Load, peer: Load) -> None:
             assert not load.broken, load
@@ -79,6 +83,9 @@ def main() -> None:
             if name != "unrepeated words":
                 continue
             show(name, "Firth on both cores, shared with wrk", measure(ours, targets, "0,1"), peer)
+            for cores in ("0", "0,1"):
+                load = measure(ours, targets, cores, connections=64)
+                show(name, f"Firth on cores {cores}, 64 connections", load, peer)
             if not arguments.no_hnsw:
                 recall = build_hnsw(model, files.setdefault("HNSW", f"{scratch}/hnsw"))
                 load = measure([*UVICORN, "benchmarks.peers:hnsw_app"], targets)
