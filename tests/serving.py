@@ -11,9 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import numpy as np
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.samples import random_vectors, unit
+
 FIRTH = [sys.executable, "-m", "firth_cli"]
+PATHS = [f"/v1/{route}?word=w{i}" for i in range(50) for route in ("vector", "neighbors")]
 
 
 def run(*arguments, check=True, **options):
@@ -71,6 +75,18 @@ class Server:
         families = text_string_to_metric_families(self.get("/metrics").text)
         return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
 
+    def failing(self):
+        return self.metrics()["firth_reload_failing",]
+
+    def copies(self):
+        """Return the size of each nameless file that the service holds open, beyond stdio."""
+        sizes = []
+        for file in Path(f"/proc/{self.process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):  # It has just been closed.
+                if int(file.name) > 2 and str(file.readlink()).endswith("(deleted)"):
+                    sizes.append(file.stat().st_size)
+        return sorted(sizes)
+
     def stop(self):
         self.http.close()
         self.process.terminate()
@@ -82,13 +98,13 @@ class Server:
 
 
 @contextmanager
-def under_load(server, paths, clients=4):
-    """Send requests without pause; yield the replies so far, and insist that none failed."""
+def under_load(server, paths=PATHS, clients=2):
+    """Keep sending requests; yield the replies so far, and insist that none failed."""
     replies, failures, stop = [], [], threading.Event()
 
     def client(turn):
         with httpx.Client(base_url=server.url, timeout=60, trust_env=False) as http:
-            while not stop.is_set():
+            while not stop.wait(0.002):
                 turn += 1
                 try:
                     replies.append(http.get(paths[turn % len(paths)]).raise_for_status().json())
@@ -106,3 +122,23 @@ def under_load(server, paths, clients=4):
         for thread in threads:
             thread.join()
     assert not failures, failures[:3]
+
+
+def more(replies):
+    """Wait until the load has been through all of its paths again."""
+    goal = len(replies) + len(PATHS)
+    eventually(lambda: len(replies) >= goal)
+
+
+def check_answers(replies, seeds, words=50, dim=8):
+    """Each reply to PATHS is what NumPy makes of its version's seed."""
+    truths = {version: unit(random_vectors(words, dim, seed)[1]) for version, seed in seeds.items()}
+    for reply in replies:
+        vectors = truths[reply["version"]]
+        own = vectors[int(reply["word"][1:])]
+        if "vector" in reply:
+            assert np.allclose(reply["vector"], own, atol=1e-6)
+        else:
+            cosines = vectors @ own
+            found = [int(entry["word"][1:]) for entry in reply["neighbors"]]
+            assert np.allclose(cosines[found], np.sort(cosines)[-2:-12:-1], atol=1e-6)

@@ -90,6 +90,7 @@ def delete(store: Store, reference: Reference) -> list[Reference]:
         return {tag}
 
     if is_version(tag):
+        _sound_pointer(store, name)
         return _delete_versions(store, name, if_unused)
     store.change_pointer(name, drop_alias)
     return [reference]
@@ -107,7 +108,7 @@ def prune(
     def unneeded(pointer: Pointer) -> set[str]:
         return old - {*pointer.promoted[: retention.keep], *pointer.aliases.values()}
 
-    doomed = unneeded(store.pointer(name))  # With a damaged pointer, this stops the pruning.
+    doomed = unneeded(_sound_pointer(store, name))
     if dry_run or not doomed:
         return [Reference(name, version) for version in sorted(doomed)]
     return _delete_versions(store, name, unneeded)
@@ -136,6 +137,14 @@ def _verified(store: Store, reference: Reference) -> Reference:
     for key, record in store.manifest(reference).files.items():
         store.arrays(reference, {key: record})
     return reference
+
+
+def _sound_pointer(store: Store, name: str) -> Pointer:
+    """Raise unless the pointer can be trusted to say which versions are in use."""
+    pointer = store.pointer(name)
+    if pointer.current:
+        store.resolve(Reference(name))
+    return pointer
 
 
 def _being_published(store: Store, name: str, version: str) -> bool:

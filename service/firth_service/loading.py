@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -20,16 +21,22 @@ log = logging.getLogger("firth")
 
 MOST_WAITING_PINS = 16
 MOST_PINNED = 32  # Each holds a few open files.
+FIRST_PAUSE, LONGEST_PAUSE = 1, 60  # Seconds.
 
 
 class _Refusal(NamedTuple):
     stamps: dict[str, str]
-    when: float
+    pause: float
+    until: float
     cause: str
 
 
 class Loader:
-    """Copies, checks, maps and warms a version. A bad one is read again once its files change."""
+    """Copies, checks, maps and warms a version.
+
+    One that failed is read again at once if its files change. If they do not, the cause may have
+    been a lost connection or a full cache folder, so it is tried after a pause that doubles.
+    """
 
     def __init__(self, cache: Path | None) -> None:
         self._cache = cache or Path(gettempdir())
@@ -38,20 +45,22 @@ class Loader:
     def load(self, store: Store, reference: Reference) -> Snapshot:
         with store.failing_to(f"list {reference}"):
             stamps = store.storage.stamps(f"{reference.name}/{reference.tag}")
+        pause: float = FIRST_PAUSE
         if (refusal := self._refused.get(reference)) and refusal.stamps == stamps:
-            raise StoreError(refusal.cause)
+            if time.monotonic() < refusal.until:
+                raise StoreError(refusal.cause)
+            pause = min(2 * refusal.pause, LONGEST_PAUSE)
         try:
             snapshot = Snapshot.load(store, reference, self._cache)
         except FirthError as error:
-            self._refused[reference] = _Refusal(stamps, time.monotonic(), str(error))
+            self._refused[reference] = _Refusal(stamps, pause, time.monotonic() + pause, str(error))
             raise StoreError(str(error)) from error
         snapshot.warm()
         return snapshot
 
-    def forget_refusals(self, older_than: float) -> None:
-        """The cause may have lain elsewhere, such as in a full cache folder."""
-        recent = time.monotonic() - older_than
-        self._refused = {key: r for key, r in self._refused.copy().items() if r.when > recent}
+    def forget_refusals(self, *, all_of_them: bool) -> None:
+        stale = math.inf if all_of_them else time.monotonic() - LONGEST_PAUSE
+        self._refused = {key: r for key, r in self._refused.copy().items() if r.until > stale}
 
 
 class Pinned:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -18,8 +19,6 @@ from firth_service.settings import ServiceSettings
 
 log = logging.getLogger("firth")
 
-RETRY_SECONDS = 30
-
 
 class Reloader:
     """It polls, since file events do not cross network mounts."""
@@ -35,8 +34,8 @@ class Reloader:
         self._from_starter: set[str] = set()
         self._problems: dict[str, str] = {}
         self._earlier_problems: dict[str, str] = {}
-        # Unmapping gigabytes takes a while, so it is left to this thread's next round, and not to
-        # the last request on the old version.
+        # Unmapping gigabytes takes a while, so it is left to the polling thread, within a second,
+        # and not to the last request on the old version.
         self._retired: list[Catalog] = []
 
     @contextmanager
@@ -46,7 +45,9 @@ class Reloader:
         def poll() -> None:
             while not stop.is_set():
                 self.check()
-                stop.wait(self._interval)
+                due = time.monotonic() + self._interval
+                while (left := due - time.monotonic()) > 0 and not stop.wait(min(left, 1)):
+                    self._retired.clear()
 
         threading.Thread(target=poll, name="firth-reloader", daemon=True).start()
         try:
@@ -58,7 +59,7 @@ class Reloader:
         """Bring the catalog up to date, and name whatever could not be."""
         with self._lock:
             self._retired.clear()
-            self._loader.forget_refusals(0 if insist else RETRY_SECONDS)
+            self._loader.forget_refusals(all_of_them=insist)
             self._earlier_problems, self._problems = self._problems, {}
             with self._noting("the store"):
                 self._follow_store()
@@ -73,7 +74,7 @@ class Reloader:
         names = store.names()
         if store is not STARTER:  # From now on, an empty ./models means that it is away.
             self._store = replace(store, named=True)
-        if names:  # With no model in view, the lists have not been deleted: all is away.
+        if names:
             with self._noting("the word lists"):
                 self._follow_lists()
         for name in names:
@@ -82,10 +83,12 @@ class Reloader:
         # Deleting a model leaves an empty pointer. One that has merely vanished is still served.
         for name in set(self.catalog.names) - set(names) - self._from_starter:
             with self._noting(name):
-                raise StoreError(f"{name} is gone from the store, but is still served.")
+                raise _gone(name)
 
     def _follow_lists(self) -> None:
         stamps = list_stamps(self._store)
+        if self.catalog.lists.keys() - stamps.keys() and not self._store.names():
+            return  # They have not been deleted: the whole store has just gone away.
         lists = {name: words for name, words in self.catalog.lists.items() if name in stamps}
         for name, stamp in stamps.items():
             if name not in lists or lists[name].stamp != stamp:
@@ -97,25 +100,34 @@ class Reloader:
 
     def _follow_model(self, store: Store, name: str) -> None:
         try:
-            pointer = store.pointer(name)
+            pointer = store.find_pointer(name)
         except StoreError:
-            self._serve_last_good(store, name, store.backup_pointer(name).promoted)
+            backup = store.backup_pointer(name)
+            self._serve_last_good(store, Reference(name), backup.promoted)
+            for alias, version in backup.aliases.items():
+                self._serve_last_good(store, Reference(name, alias), [version])
             raise
+        if pointer is None:
+            raise _gone(name)
         wanted = {Reference.parse(f"{name}@{label}"): v for label, v in pointer.targets.items()}
         for key, version in wanted.items():
             with self._noting(str(key)):
                 self._serve(store, key, version)
-        self._serve_last_good(store, name, pointer.promoted)
+        if pointer.current and name not in self.catalog.names:
+            # The damage may be to the id in the pointer, and then its copy has the right one.
+            copied = store.backup_pointer(name).promoted[:1]
+            self._serve_last_good(store, Reference(name), copied + pointer.promoted)
         versions = [version for version in store.versions(name) if version not in pointer.deleted]
         served = {k: s for k, s in self.catalog.served.items() if k.name != name or k in wanted}
-        self._swap(served=served, versions={**self.catalog.versions, name: versions})
+        # First, so that the new catalog remembers no reply from a deleted version.
         self._pinned.drop(lambda key: key.name == name and key.tag in pointer.deleted)
+        self._swap(served=served, versions={**self.catalog.versions, name: versions})
 
-    def _serve_last_good(self, store: Store, name: str, promoted: list[str]) -> None:
-        for version in promoted if name not in self.catalog.names else ():
+    def _serve_last_good(self, store: Store, key: Reference, versions: list[str]) -> None:
+        for version in versions if key not in self.catalog.served else ():
             with suppress(StoreError):
-                self._serve(store, Reference(name), version)
-                log.warning("%s@%s is the last good version, and stands in.", name, version)
+                self._serve(store, key, version)
+                log.warning("%s is the last good version of %s, and stands in.", version, key)
                 return
 
     def _serve(self, store: Store, key: Reference, version: str) -> None:
@@ -152,3 +164,7 @@ class Reloader:
                 self._metrics.reloads.labels("failure").inc()
                 unexpected = not isinstance(error, FirthError)
                 log.error("Cannot reload %s: %s", subject, message, exc_info=unexpected)
+
+
+def _gone(name: str) -> StoreError:
+    return StoreError(f"{name} is gone from the store. Whatever was loaded is still served.")

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import select
 import socket
 import sys
 import time
@@ -27,6 +28,10 @@ class _DrainingServer(uvicorn.Server):
         A connection that looks idle may have a request on its way, so it gets a second to send it.
         """
         log.info("Draining.")
+        # Closing a listener resets the connections in its queue, whose clients have already sent.
+        deadline = time.monotonic() + 1
+        while select.select(sockets or [], [], [], 0)[0] and time.monotonic() < deadline:
+            await asyncio.sleep(0)
         for server in self.servers:
             server.close()
         await asyncio.sleep(0.02)  # For those that were just accepted.

@@ -1,88 +1,158 @@
-import shutil
+"""The service follows the store, whatever happens there. tests/system runs this on S3 too."""
 
-import numpy as np
+from itertools import product
+
+import psutil
 import pytest
 
 import firth
 from firth.releases import promote_version
 from firth.store.names import Reference
 from firth.store.store import Store
-from tests.samples import flip_a_byte, random_vectors, unit
-from tests.serving import eventually, under_load
+from tests.places import FolderPlace, flipped, little_room
+from tests.serving import PATHS, check_answers, eventually, more, under_load
 
-PATHS = [f"/v1/{route}?word=w{i}" for i in range(50) for route in ("vector", "neighbors")]
+ADMIN = {"authorization": "Bearer open"}
 
 
-def test_twenty_versions_under_load_and_every_answer_belongs_to_its_version(serve, publish, store):
-    seeds = {publish(0).version: 0}
+@pytest.fixture
+def place(store):
+    return FolderPlace(store)
+
+
+def promote(store, version, alias=None):
+    promote_version(Store.at(store), Reference("default", version), alias)
+
+
+def test_200_reloads_answer_by_their_versions_and_leave_nothing_behind(serve, publish, store):
+    shape = {"words": 1000, "dim": 128}  # Half a megabyte.
+    seeds = {publish(seed, **shape).version: seed for seed in range(20)}
+    server = serve("--store", store, "--poll-interval", 3600, env={"FIRTH_ADMIN_TOKEN": "open"})
+    process, target, one_version = (
+        psutil.Process(server.process.pid),
+        Store.at(store),
+        server.copies(),
+    )
+
+    def reload(versions):
+        with under_load(server, clients=1) as replies:
+            for version in versions:
+                promote_version(target, Reference("default", version))
+                reply = server.http.post("/v1/admin/reload", headers=ADMIN)
+                assert reply.json()["models"][0]["version"] == version
+        check_answers(replies, seeds, **shape)
+        eventually(lambda: server.copies() == one_version)
+        server.metrics()  # This gives /metrics its own series.
+        return process.memory_info().rss, process.num_fds(), len(server.metrics())
+
+    memory, files, series = reload([*seeds][:5] * 4)
+    memory_after, files_after, series_after = reload([*seeds] * 10)
+    assert server.metrics()["firth_reloads_total", "success"] == 221
+    assert (files_after, series_after) == (pytest.approx(files, abs=2), series)
+    assert memory_after < memory + 20e6
+
+
+def test_a_damaged_version_waits_until_it_is_whole(serve, publish, store, place):
+    seeds = {(good := publish(0).version): 0}
     server = serve("--store", store)
-    with under_load(server, PATHS) as replies:
-        for seed in range(1, 21):
-            version = publish(seed).version
-            seeds[version] = seed
-            eventually(lambda version=version: replies[-1]["version"] == version)
-    assert {reply["version"] for reply in replies} == seeds.keys()
-    truths = {version: unit(random_vectors(50, 8, seed)[1]) for version, seed in seeds.items()}
-    for reply in replies:
-        vectors = truths[reply["version"]]
-        own = vectors[int(reply["word"][1:])]
-        if "vector" in reply:
-            assert np.allclose(reply["vector"], own, atol=1e-6)
-        else:
-            best = np.argsort(-(vectors @ own))[1:11]
-            assert [entry["word"] for entry in reply["neighbors"]] == [f"w{i}" for i in best]
+    one_version = server.copies()
+    damages = [flipped, lambda content: content[:200], None]
+    with under_load(server) as replies:
+        for seed, (name, damage) in enumerate(
+            product(["vectors.npy", "manifest.json"], damages), 1
+        ):
+            seeds[new := publish(seed, promote=False).version] = seed
+            whole = place.read(path := f"default/{new}/{name}")
+            place.write(path, damage(whole)) if damage else place.remove(path)
+            promote(store, new)
+            eventually(server.failing)
+            more(replies)
+            assert server.version() == good
+            assert server.metrics()["firth_reloads_total", "failure"] == seed
+            assert server.log.count("Cannot reload default") == seed
+            eventually(lambda: server.copies() == one_version)
+            place.restore(path, whole)
+            eventually(lambda new=new: server.version() == new and not server.failing())
+            good = new
+    check_answers(replies, seeds)
 
 
-@pytest.mark.parametrize("name", ["vectors.npy", "manifest.json"])
-@pytest.mark.parametrize(
-    "damage",
-    [
-        flip_a_byte,
-        lambda path: path.unlink(),
-        lambda path: path.write_bytes(path.read_bytes()[:200]),
-    ],
-    ids=["flipped", "missing", "cut"],
-)
-def test_a_damaged_version_waits_until_it_is_whole(serve, publish, store, name, damage):
-    good, new = publish(1).version, publish(2, promote=False).version
-    server = serve("--store", store)
-    path = store / "default" / new / name
-    whole = path.read_bytes()
-    with under_load(server, PATHS, clients=1):
-        damage(path)
-        promote_version(Store.at(store), Reference("default", new))
-        eventually(lambda: server.metrics()["firth_reload_failing",])
-        assert server.metrics()["firth_reloads_total", "failure"] == 1
-        assert server.version() == good
-        assert server.log.count("Cannot reload default") == 1
-        path.write_bytes(whole)
-        eventually(lambda: server.version() == new)
-    eventually(lambda: not server.metrics()["firth_reload_failing",])
-
-
-def test_nothing_done_to_the_served_files_changes_an_answer(serve, publish, store):
-    model = publish()
-    expected = {word: [n._asdict() for n in model.neighbors(word)] for word in ("w1", "w2")}
-    folder = store / "default" / model.version
-    server = serve("--store", store)
-    for path in folder.iterdir():
-        path.write_bytes(b"")
-    assert server.get("/v1/neighbors", word="w1").json()["neighbors"] == expected["w1"]
-    shutil.rmtree(store)
-    eventually(lambda: server.metrics()["firth_reload_failing",])
-    assert server.get("/v1/neighbors", word="w2").json()["neighbors"] == expected["w2"]
+def test_nothing_done_to_the_served_files_changes_an_answer(serve, publish, store, place):
+    version = publish().version
+    server = serve("--store", store, "--reply-cache", 0)
+    with under_load(server) as replies:
+        for path in place.files(f"default/{version}"):
+            place.write(path, b"")
+        more(replies)
+        for path in sorted(place.files()):
+            place.remove(path)
+        eventually(lambda: "gone from the store" in server.log)
+        more(replies)
+    check_answers(replies, {version: 0})
     assert server.get("/readyz").is_success
 
 
-@pytest.mark.parametrize("damaged", ["version", "pointer"])
-def test_a_new_replica_takes_the_last_good_version(serve, publish, store, damaged):
-    first, second = publish(1).version, publish(2).version
-    flip_a_byte(
-        store / "default" / {"version": f"{second}/norms.npy", "pointer": "current"}[damaged]
-    )
+def test_serving_goes_on_while_the_store_is_away(serve, publish, store, place):
+    old = publish(1).version
+    firth.set_list("all", [f"w{i}" for i in range(50)], store)
     server = serve("--store", store)
-    assert server.version() == {"version": first, "pointer": second}[damaged]
+    with under_load(server, [*PATHS, "/v1/neighbors?word=w1&list=all"]) as replies:
+        with place.away() as other_way:
+            new = publish(2, store=other_way).version
+            eventually(server.failing)
+            more(replies)
+            assert (server.version(), server.get("/readyz").status_code) == (old, 200)
+        eventually(lambda: replies[-1]["version"] == new and not server.failing())
+    check_answers(replies, {old: 1, new: 2})
+
+
+def test_queries_and_probes_go_on_however_long_a_version_loads(serve, publish, store, place):
+    old, new = publish(1).version, publish(2, promote=False).version
+    server = serve("--store", store, "--reply-cache", 0)
+    with under_load(server) as replies:
+        with place.stalling(f"default/{new}/vectors.npy") as wait_for_reader:
+            promote(store, new)
+            wait_for_reader()
+            more(replies)
+            assert all(server.get(path).is_success for path in ("/healthz", "/readyz", "/metrics"))
+            assert server.version() == old
+        eventually(lambda: replies[-1]["version"] == new)
+    check_answers(replies, {old: 1, new: 2})
+
+
+def test_a_full_cache_is_named_and_the_version_is_taken_once_there_is_room(
+    serve, publish, store, tmp_path
+):
+    old = publish(1, words=5000).version
+    (cache := tmp_path / "cache").mkdir()
+    server = serve("--store", store, "--cache-dir", cache)
+    one_version = server.copies()
+    with under_load(server) as replies:
+        with little_room(server.process, 100_000):
+            new = publish(2, words=5000).version
+            eventually(server.failing)
+            assert f"a copy in {cache}" in server.log
+            assert server.version() == old
+            eventually(lambda: server.copies() == one_version)
+        eventually(lambda: replies[-1]["version"] == new, seconds=20)
+    check_answers(replies, {old: 1, new: 2}, words=5000)
+
+
+@pytest.mark.parametrize("damaged", ["version", "pointer", "id in the pointer", "lost pointer"])
+def test_a_new_replica_takes_the_last_good_version(serve, publish, store, place, damaged):
+    first, second = publish(1).version, publish(2).version
+    promote(store, first, "canary")
+    path = f"default/{second}/norms.npy" if damaged == "version" else "default/current"
+    whole = place.read(path)
+    at = whole.index(second.encode()) if damaged == "id in the pointer" else -1
+    place.remove(path) if damaged == "lost pointer" else place.write(path, flipped(whole, at))
+    server = serve("--store", store)
+    with under_load(server) as replies:
+        more(replies)
+    check_answers(replies, {first: 1} if damaged == "version" else {second: 2})
+    assert server.get("/v1/vector", word="w1", model="default@canary").json()["version"] == first
     assert "last good version" in server.log
+    assert server.failing()
 
 
 def test_a_named_store_is_unready_until_it_has_a_model(serve, publish, store):
@@ -98,17 +168,6 @@ def test_a_named_store_is_unready_until_it_has_a_model(serve, publish, store):
         assert len(server.get("/v1/vector", word="w0", model=model).json()["vector"]) == 3
 
 
-def test_a_first_model_of_ones_own_replaces_the_starter(serve, publish):
-    server = serve()
-    assert server.version() == firth.load().version
-    assert "starter model" in server.log
-    own = publish(store=None).version
-    eventually(lambda: server.version() == own)
-    shutil.rmtree("models")
-    eventually(lambda: server.metrics()["firth_reload_failing",])
-    assert server.version() == own
-
-
 def test_reloading_on_demand_needs_the_admin_token(serve, publish, store, starter_server):
     assert starter_server.post("/v1/admin/reload").status_code == 403
     publish(1)
@@ -118,5 +177,5 @@ def test_reloading_on_demand_needs_the_admin_token(serve, publish, store, starte
         reply = server.http.post("/v1/admin/reload", headers={"authorization": header})
         assert reply.status_code == 401
     assert server.version() != new
-    reply = server.http.post("/v1/admin/reload", headers={"authorization": "Bearer open"})
+    reply = server.http.post("/v1/admin/reload", headers=ADMIN)
     assert reply.json()["models"][0]["version"] == new

@@ -3,9 +3,8 @@
 import io
 import math
 import mmap
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryFile, gettempdir
 from typing import BinaryIO
 
 import numpy as np
@@ -14,6 +13,7 @@ from xxhash import xxh3_128
 
 from firth.arrays import Array, slices
 from firth.store.manifest import FileRecord
+from firth.store.scratch import ScratchFile
 
 CHUNK = 1 << 20
 
@@ -37,10 +37,8 @@ def map_array(file: BinaryIO, record: FileRecord, copy_to: Path | None) -> Array
     With `copy_to`, or if the file is remote, a private copy is checked and mapped. The copy has
     no name, so nothing can change it, and it is gone when the array is, even after a crash.
     """
-    with ExitStack() as stack:
-        copy = None
-        if copy_to or not isinstance(file, io.BufferedReader):
-            copy = stack.enter_context(TemporaryFile(dir=copy_to or gettempdir()))
+    in_place = copy_to is None and isinstance(file, io.BufferedReader)
+    with nullcontext() if in_place else ScratchFile(copy_to) as copy:
         digest, size = xxh3_128(), 0
         while size <= record.size and (chunk := file.read(CHUNK)):
             digest.update(chunk)
@@ -49,7 +47,7 @@ def map_array(file: BinaryIO, record: FileRecord, copy_to: Path | None) -> Array
                 copy.write(chunk)
         if FileRecord(size=size, xxh3_128=digest.hexdigest()) != record:
             return None
-        checked = copy or file
+        checked = copy.file if copy else file
         checked.seek(0)
         npy.read_magic(checked)
         shape, _, dtype = npy.read_array_header_1_0(checked)

@@ -5,17 +5,22 @@ import io
 import random
 import secrets
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from tempfile import TemporaryFile
+from hashlib import md5
 from typing import Any, BinaryIO, cast
 
 import boto3
 from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from firth.errors import InvalidInputError
+from firth.store.scratch import ScratchFile
+
+IN_PARTS_FROM = TransferConfig().multipart_threshold
 
 _ERRNOS = {
     "NoSuchKey": errno.ENOENT,
@@ -82,15 +87,19 @@ class Bucket:
 
     @contextmanager
     def create(self, path: str) -> Iterator[BinaryIO]:
-        with TemporaryFile() as file:
-            yield file
-            file.seek(0)
-            with _as_os_error():
-                self._s3.upload_fileobj(file, **self._at(path))
+        with ScratchFile() as copy:
+            yield cast(BinaryIO, copy)
+            size = copy.file.tell()
+            copy.file.seek(0)
+            if size < IN_PARTS_FROM:
+                self._put(path, copy.file.read())
+            else:
+                with _as_os_error():
+                    self._s3.upload_fileobj(copy.file, **self._at(path))
 
     def update(self, path: str, change: Callable[[bytes | None], bytes]) -> None:
         """Write only if the object is still as it was read, and else start again."""
-        deadline = time.monotonic() + 60
+        deadline, written = time.monotonic() + 60, None
         while time.monotonic() < deadline:
             try:
                 with _as_os_error():
@@ -98,18 +107,23 @@ class Bucket:
                     content, condition = old["Body"].read(), {"IfMatch": old["ETag"]}
             except FileNotFoundError:
                 content, condition = None, {"IfNoneMatch": "*"}
-            try:
-                with _as_os_error():
-                    self._s3.put_object(**self._at(path), Body=change(content), **condition)
+            # If a write's reply is lost, boto3 repeats the write, which then fails its condition.
+            if written is not None and content == written:
                 return
-            except FileExistsError:
+            written = change(content)
+            try:
+                self._put(path, written, **condition)
+                return
+            except (FileExistsError, FileNotFoundError):
                 time.sleep(random.uniform(0, 0.1))
         raise OSError(errno.EBUSY, "other writers kept changing it")
 
     def remove(self, path: str) -> None:
         below = [entry["Key"] for entry in self._list(path, "Contents", delimiter="")]
+        # Some servers keep real folders, and go on listing an empty one until it is deleted too.
+        keys = [*(below or [self._prefix + path]), f"{self._prefix}{path}/"]
         with _as_os_error():
-            for key in below or [self._prefix + path]:
+            for key in keys:
                 self._s3.delete_object(Bucket=self._name, Key=key)
 
     def check_writable(self) -> None:
@@ -118,6 +132,12 @@ class Bucket:
             self._s3.list_objects_v2(Bucket=self._name, Prefix=self._prefix, MaxKeys=1)
             self._s3.put_object(**probe, Body=b"")
             self._s3.delete_object(**probe)
+
+    def _put(self, path: str, content: bytes, **condition: str) -> None:
+        # Without the MD5, SeaweedFS stores an empty object if the writer dies before the body.
+        digest = b64encode(md5(content, usedforsecurity=False).digest()).decode()
+        with _as_os_error():
+            self._s3.put_object(**self._at(path), Body=content, ContentMD5=digest, **condition)
 
     def _at(self, path: str) -> dict[str, str]:
         return {"Bucket": self._name, "Key": self._prefix + path}

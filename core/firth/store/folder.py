@@ -1,5 +1,6 @@
 """A store's files in a local or mounted folder."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -84,5 +85,8 @@ def _sync(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some network mounts cannot.
+            raise
     finally:
         os.close(descriptor)

@@ -1,5 +1,6 @@
 """Read and write the versions and pointers in a store."""
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from firth.store.storage import Storage
 DEFAULT_FOLDER = "models"
 STARTER_FOLDER = Path(__file__).parent.parent / "starter"
 STARTER_NOTICE = f"./{DEFAULT_FOLDER} holds no model, so this is the starter model."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 Location: TypeAlias = str | os.PathLike[str] | None
 
@@ -76,11 +78,14 @@ class Store:
 
     def pointer(self, name: str) -> Pointer:
         """Read a model's pointer. That of an unknown model is empty."""
+        return self.find_pointer(name) or Pointer(promoted=[])
+
+    def find_pointer(self, name: str) -> Pointer | None:
         content = self.read(f"{checked_name(name)}/current")
         pointer = _parsed(content)
         if pointer is None and (content is not None or self.read(f"{name}/current.backup")):
             raise damaged(name, "its file `current` cannot be read")
-        return pointer or Pointer(promoted=[])
+        return pointer
 
     def backup_pointer(self, name: str) -> Pointer:
         """Read the copy of the pointer that is kept against damage to it."""
@@ -95,11 +100,18 @@ class Store:
             changed = change(_parsed(content) or self.backup_pointer(name))
             return changed.model_dump_json(indent=2).encode()
 
+        current = f"{checked_name(name)}/current"
         with self.failing_to("move the pointer"):
-            self.storage.update(f"{checked_name(name)}/current", rewrite)
+            try:
+                self.storage.update(current, rewrite)
+            except OSError as error:
+                if error.errno not in _NO_ROOM or not _parsed(self.read(current)):
+                    raise
+                # Rolling back and pruning must work on a full disk, so the copy lends its room.
+                self.storage.remove(f"{current}.backup")
+                self.storage.update(current, rewrite)
         # The pointer has moved by now, so a failure here must not be reported as if it had not.
         with suppress(OSError, StoreError):
-            current = f"{name}/current"
             self.storage.update(f"{current}.backup", lambda old: self.read(current) or old or b"")
         return changed
 
