@@ -7,7 +7,6 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
@@ -17,6 +16,7 @@ from firth.queries import QUERIES
 from firth.store.names import Reference
 from firth_service.access import KeyCheck
 from firth_service.answering import Answerer
+from firth_service.explorer import explorer_routes
 from firth_service.metrics import Metrics
 from firth_service.observing import Observer
 from firth_service.openapi import with_examples
@@ -48,7 +48,7 @@ def create_app(settings: ServiceSettings) -> ASGIApp:
     declare_queries(api, answerer, reloader)
     router = operations(settings, reloader, metrics)
     api.include_router(router)
-    api.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
+    api.router.routes.extend(explorer_routes())
     describe = api.openapi
 
     def openapi() -> Any:
