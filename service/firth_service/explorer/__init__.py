@@ -9,7 +9,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 # Browsers refuse a module of another type, and `mimetypes` answers by the machine's own tables.
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 _POLICY = (
     "default-src 'none'",

@@ -39,7 +39,9 @@ export async function send({ url, body }) {
     response = await fetch(url, { method: body ? "POST" : "GET", headers, body, signal });
     reply = await response.json();
   } catch {
-    const what = response ? `Something else replied, with status ${response.status}.` : "No reply came.";
+    const what = response
+      ? `Something else replied, with status ${response.status}.`
+      : "No reply came.";
     throw new Problem(0, `${what} Check that the service is running.`);
   }
   if (!response.ok) throw new Problem(response.status, reply.detail);
@@ -51,8 +53,8 @@ const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 export function curl({ url, body }) {
   const parts = [`curl ${quoted(url)}`];
   if (apiKey.get()) parts.push('-H "Authorization: Bearer $FIRTH_API_KEY"');
-  if (body) parts.push(`-H 'Content-Type: application/json' -d ${quoted(body)}`);
-  return parts.join(" \\\n  ");
+  if (body) parts.push("-H 'Content-Type: application/json'", `-d ${quoted(body)}`);
+  return parts.join(" ");
 }
 
 const replies = new Map(); // A version never changes, so nor do its replies.

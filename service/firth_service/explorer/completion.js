@@ -5,7 +5,12 @@ import { SUM, tokens, written } from "./notation.js";
 
 /** `complete` takes a prefix, and promises words. Lists get a field that grows and takes lines. */
 export function completingField({ name, notation, placeholder }, complete) {
-  const options = html("ul", { id: `${name}-options`, role: "listbox", "aria-label": "Completions", hidden: "" });
+  const options = html("ul", {
+    id: `${name}-options`,
+    role: "listbox",
+    "aria-label": "Completions",
+    hidden: "",
+  });
   const field = html(notation === SUM ? "input" : "textarea", {
     id: name,
     name,
@@ -28,7 +33,9 @@ export function completingField({ name, notation, placeholder }, complete) {
 
   async function offer() {
     const caret = field.selectionStart;
-    const typed = tokens(field.value, notation).find(({ start, end }) => start < caret && caret <= end);
+    const typed = tokens(field.value, notation).find(
+      ({ start, end }) => start < caret && caret <= end,
+    );
     if (!typed) return close();
     token = typed;
     active = -1;
@@ -45,13 +52,17 @@ export function completingField({ name, notation, placeholder }, complete) {
   function show(offered, place) {
     [words, active] = [offered, place];
     const option = (word, i) =>
-      html("li", {
-        id: `${options.id}-${i}`,
-        role: "option",
-        "aria-selected": String(i === active),
-        onmousedown: (event) => event.preventDefault(), // The field keeps the focus.
-        onclick: () => take(word),
-      }, word);
+      html(
+        "li",
+        {
+          id: `${options.id}-${i}`,
+          role: "option",
+          "aria-selected": String(i === active),
+          onmousedown: (event) => event.preventDefault(), // The field keeps the focus.
+          onclick: () => take(word),
+        },
+        word,
+      );
     fill(options, words.map(option)).hidden = !words.length;
     set(field, {
       "aria-expanded": notation === SUM && String(words.length > 0),
@@ -72,7 +83,8 @@ export function completingField({ name, notation, placeholder }, complete) {
   function steer(event) {
     if (event.isComposing) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && words.length) show(words, (Math.max(active, step > 0 ? -1 : 0) + step + words.length) % words.length);
+    const from = active < 0 && step < 0 ? 0 : active;
+    if (step && words.length) show(words, (from + step + words.length) % words.length);
     else if (event.key === "Escape") close();
     else if (event.key !== "Enter" || event.shiftKey) return;
     else if (active >= 0) take(words[active]);

@@ -9,7 +9,8 @@ export const svg = (tag, ...rest) =>
 export function set(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
+    else if (name === "style")
+      for (const pair of Object.entries(value)) element.style.setProperty(...pair);
     else if (value === false || value === undefined) element.removeAttribute(name);
     else element.setAttribute(name, value);
   }
@@ -33,6 +34,9 @@ export const card = (kind, title, ...children) =>
 export const note = (...children) => html("p", { class: "note" }, children);
 
 export const decimal = (score, digits = 3) =>
-  score.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+  score
+    .toFixed(digits)
+    .replace(/^-(?=[0.]+$)/, "")
+    .replace("-", "−");
 
 export const score = (value) => html("span", { class: "score" }, decimal(value));

@@ -1,19 +1,39 @@
 // Place labels beside their points so that none overlaps another, a point, or the frame's edge.
 
-const GAPS = [7, 20, 36, 54];
-const SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [1, 1], [-1, -1], [-1, 1]];
+const GAPS = [7, 20, 34, 50, 68];
+const BEARINGS = [0, 180, 270, 90, 315, 45, 225, 135]; // Degrees clockwise from the right.
+const BETWEEN = BEARINGS.map((bearing) => bearing + 22.5);
 
-export const around = ({ x, y }, reach) => ({ x: x - reach, y: y - reach, width: 2 * reach, height: 2 * reach });
+const around = ({ x, y }, reach) => ({
+  x: x - reach,
+  y: y - reach,
+  width: 2 * reach,
+  height: 2 * reach,
+});
+
+export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+/** Small boxes along a line, from its far end back, to test what the line crosses. */
+export function along(from, to) {
+  const count = Math.min(Math.ceil(distance(from, to) / 6), 200);
+  const at = (share) => ({ x: to.x + (from.x - to.x) * share, y: to.y + (from.y - to.y) * share });
+  return Array.from({ length: count }, (_, i) => around(at(i / count), 1));
+}
 
 const overlap = (a, b) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 function* placesFor({ x, y, width, height }) {
   for (const gap of GAPS) {
-    for (const [dx, dy] of SIDES) {
-      const reach = dx && dy ? gap * 0.8 : gap;
-      const box = { x: x + dx * reach + ((dx - 1) * width) / 2, y: y + dy * reach + ((dy - 1) * height) / 2 };
-      yield { ...box, width, height, anchor: { x: x + dx * reach, y: y + dy * reach }, far: gap > GAPS[0] };
+    const far = gap > GAPS[0];
+    for (const bearing of far ? [...BEARINGS, ...BETWEEN] : BEARINGS) {
+      const [dx, dy] = [Math.cos, Math.sin].map((part) => part((bearing * Math.PI) / 180));
+      const anchor = { x: x + dx * gap, y: y + dy * gap };
+      const corner = {
+        x: anchor.x + ((Math.round(dx) - 1) * width) / 2,
+        y: anchor.y + ((Math.round(dy) - 1) * height) / 2,
+      };
+      yield { ...corner, width, height, anchor, far };
     }
   }
 }
@@ -25,12 +45,24 @@ function* placesFor({ x, y, width, height }) {
 export function placeLabels(points, frame, obstacles) {
   const inside = ({ x, y, width, height }) =>
     x >= 0 && y >= 0 && x + width <= frame.width && y + height <= frame.height;
-  const taken = [...obstacles, ...points.map((point) => around(point, 4))];
+  const taken = [];
   return points.map((point) => {
     if (!inside(around(point, 0))) return undefined;
-    for (const box of placesFor(point)) {
-      if (inside(box) && !taken.some((other) => overlap(box, other))) {
-        taken.push(box);
+    const reach = around(point, GAPS.at(-1) + Math.max(point.width, point.height));
+    const nearby = (boxes) => boxes.filter((box) => overlap(box, reach));
+    const misses = (boxes) => (box) => !boxes.some((other) => overlap(box, other));
+    const others = points.filter((other) => other !== point);
+    const crossesNoLabel = misses(nearby(taken));
+    // At best a label is nearer to its own point than to any other.
+    for (const clearance of [8, 4]) {
+      const free = misses(
+        nearby([...obstacles, ...taken, ...others.map((other) => around(other, clearance))]),
+      );
+      for (const box of placesFor(point)) {
+        if (!inside(box) || !free(box)) continue;
+        const leader = box.far ? along(point, box.anchor).slice(0, -1) : [];
+        if (!leader.every(crossesNoLabel)) continue;
+        taken.push(box, ...leader);
         return box;
       }
     }

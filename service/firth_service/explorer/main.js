@@ -12,7 +12,12 @@ import { failure, offerModels, passing, provenance, requests } from "./panels.js
 import { versions } from "./versions.js";
 import { check, examplesFor } from "./vocabulary.js";
 
-const VIEWS = new Map([[undefined, neighbors], ["heatmap", heatmap], ["axes", axes], ["versions", versions]]);
+const VIEWS = new Map([
+  [undefined, neighbors],
+  ["heatmap", heatmap],
+  ["axes", axes],
+  ["versions", versions],
+]);
 const RETRY_MS = 2000;
 
 const part = (id) => document.getElementById(id);
@@ -33,7 +38,11 @@ function navigate() {
   const tab = ([name, each]) => {
     const q = each.fields[0].name === "q" && state.q;
     const href = addressOf({ view: name, q, model: state.model });
-    return html("a", { href, "aria-current": each === view && "page", "data-focus": each.title }, each.title);
+    return html(
+      "a",
+      { href, "aria-current": each === view && "page", "data-focus": each.title },
+      each.title,
+    );
   };
   keepingFocus(() => fill(part("views"), [...VIEWS].map(tab)));
   render();
@@ -44,7 +53,11 @@ function control(field) {
   const complete = async (prefix) => (await version.peek(get, "complete", { prefix, k: 8 })).words;
   const input = notation
     ? completingField(field, complete)
-    : html("select", { id: name, name, onchange: () => form.requestSubmit() }, choices.map((text) => html("option", {}, text)));
+    : html(
+        "select",
+        { id: name, name, onchange: () => form.requestSubmit() },
+        choices.map((text) => html("option", {}, text)),
+      );
   return html("div", { class: `field ${name}` }, html("label", { for: name }, label), input);
 }
 
@@ -78,23 +91,34 @@ async function answer(view, given, whileLatest) {
   const examples = await examplesFor(view, opened[0]);
   const blank = view.fields.every(({ name, notation }) => !notation || !given[name]);
   const state = blank ? { ...given, ...examples[0], title: "" } : given;
-  const other = view.counterpart && (given.other || view.counterpart(opened[0].description, models));
+  const other =
+    view.counterpart && (given.other || view.counterpart(opened[0].description, models));
   whileLatest(() => {
     version = opened[0];
     document.title = [state.q ?? state.words, view.title, "Firth"].filter(Boolean).join(" · ");
     if (other) offerModels(form.elements.other, models, other);
     if (blank) for (const { name } of view.fields) form.elements[name].value ||= state[name] ?? "";
     const link = ({ title, ...example }) => {
-      const href = addressOf({ view: given.view, ...example, model: given.model, other: given.other });
+      const href = addressOf({
+        view: given.view,
+        ...example,
+        model: given.model,
+        other: given.other,
+      });
       return html("a", { href, "data-focus": href }, example.q ?? title);
     };
     keepingFocus(() => fill(part("examples"), "Try", examples.map(link)));
   });
   if (other) opened.push(await Version.open(other, shown));
   const { notices, answerable, spelt } = await check(state, view, opened);
-  const drawn = answerable && (await view.draw({ state, spelt, version: opened[0], other: opened[1] }));
+  const drawn =
+    answerable && (await view.draw({ state, spelt, version: opened[0], other: opened[1] }));
   const distinct = new Map(opened.map((each) => [each.model, each]));
-  return { notices, answer: drawn, behind: [requests(shown), [...distinct.values()].map(provenance)] };
+  return {
+    notices,
+    answer: drawn,
+    behind: [requests(shown), [...distinct.values()].map(provenance)],
+  };
 }
 
 /** Replace elements, and hand the focus and the list's scrolling on to their successors. */
@@ -104,7 +128,8 @@ function keepingFocus(replace) {
   const { scrollTop } = document.querySelector(".ranking ol") ?? {};
   replace();
   list().scrollTop = scrollTop;
-  if (name) document.querySelector(`[data-focus="${CSS.escape(name)}"]`)?.focus({ preventScroll: true });
+  if (name)
+    document.querySelector(`[data-focus="${CSS.escape(name)}"]`)?.focus({ preventScroll: true });
 }
 
 form.onsubmit = (event) => {

@@ -18,7 +18,12 @@ export function tokens(text, { source: separator }) {
   for (const { 0: whole, 1: mark, 2: quoted, index: start } of text.matchAll(pattern)) {
     if (mark) before += mark;
     else {
-      found.push({ word: quoted ? JSON.parse(quoted) : whole, before, start, end: start + whole.length });
+      found.push({
+        word: quoted ? JSON.parse(quoted) : whole,
+        before,
+        start,
+        end: start + whole.length,
+      });
       before = "";
     }
   }
@@ -35,16 +40,15 @@ export const listOf = (words) => words.map((word) => written(word, LIST)).join("
 
 const minuses = (marks) => marks.match(/[-−]/g)?.length ?? 0;
 
-export function termsOf(text) {
-  const terms = tokens(text, SUM).map(({ word, before }) => ({ word, sign: (-1) ** minuses(before) }));
-  if (terms.length) return terms;
-  throw new NotationError('Type a word. To look up a sign, put it in double quotes: "+".');
-}
+export const termsOf = (text) =>
+  tokens(text, SUM).map(({ word, before }) => ({ word, sign: (-1) ** minuses(before) }));
 
 export function pairsOf(text) {
   const found = tokens(text, PAIRS);
   if (found.length % 2 || found.some(({ before }, i) => minuses(before) !== i % 2)) {
-    throw new NotationError("Write an axis as pairs, with spaces around each minus: he - she, man - woman.");
+    throw new NotationError(
+      "Write an axis as pairs, with spaces around each minus: he - she, man - woman.",
+    );
   }
   return found.flatMap(({ word }, i) => (i % 2 ? [[found[i - 1].word, word]] : []));
 }

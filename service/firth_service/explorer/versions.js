@@ -17,7 +17,9 @@ export const versions = {
   counterpart({ name, version, versions: all }, models) {
     const others = all.filter((each) => each !== version).sort();
     const closest = others.findLast((each) => each < version) ?? others[0];
-    return closest ? `${name}@${closest}` : (models.find((model) => model.name !== name)?.name ?? name);
+    return closest
+      ? `${name}@${closest}`
+      : (models.find((model) => model.name !== name)?.name ?? name);
   },
 
   async draw({ state, version, other }) {
@@ -31,18 +33,42 @@ export const versions = {
       return svg("path", { d: `M0 ${from}C.5 ${from} .5 ${to} 1 ${to}` });
     };
     const row = ({ word, score: cosine }) =>
-      html("li", { class: !shared.includes(word) && "alone" },
-        html("a", { href: addressOf({ ...state, q: written(word, SUM) }) }, term(word)), score(cosine));
+      html(
+        "li",
+        { class: !shared.includes(word) && "alone" },
+        html("a", { href: addressOf({ ...state, q: written(word, SUM) }) }, term(word)),
+        score(cosine),
+      );
     const [first, second] = sides.map(({ found, lacking }) =>
-      lacking ? note("This version has no word ", term(lacking.word), ".") : html("ol", {}, found.map(row)));
-    const heading = ({ description: { name, version: id } }) => html("h2", {}, name, html("code", {}, id));
-    const threads = svg("svg", { viewBox: `0 0 1 ${rows}`, preserveAspectRatio: "none", "aria-hidden": "true" }, shared.map(thread));
-    return card("comparison", null,
+      lacking
+        ? note("This version has no word ", term(lacking.word), ".")
+        : html("ol", {}, found.map(row)),
+    );
+    const heading = ({ description: { name, version: id } }) =>
+      html("h2", {}, name, html("code", {}, id));
+    const threads = svg(
+      "svg",
+      { viewBox: `0 0 1 ${rows}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      shared.map(thread),
+    );
+    return card(
+      "comparison",
+      null,
       html("p", { class: "headline" }, `${shared.length} of ${rows} nearest words in common`),
       version.model === other.model
         ? note("Both sides show the same version. Publish or choose another to see what changes.")
         : note("A line joins a word’s two places. A coloured word is on one side only."),
-      html("div", { class: "sides" }, heading(version), html("span"), heading(other), first, threads, second));
+      html(
+        "div",
+        { class: "sides" },
+        heading(version),
+        html("span"),
+        heading(other),
+        first,
+        threads,
+        second,
+      ),
+    );
   },
 };
 

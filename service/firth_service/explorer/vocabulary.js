@@ -1,26 +1,35 @@
 // Fit a question to a model's vocabulary: find examples, and say which words it lacks.
 
 import { addressOf } from "./address.js";
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { html, term } from "./elements.js";
 import { LIST, NotationError, replaced, takenApart, wordsOf, written } from "./notation.js";
 
 const MOST_NOTICES = 5;
 
-const wordFields = (view) => [...view.fields, ...(view.unlisted ?? [])].filter(({ notation }) => notation);
+const wordFields = (view) =>
+  [...view.fields, ...(view.unlisted ?? [])].filter(({ notation }) => notation);
 
 const wordsIn = (state, view) =>
-  wordFields(view).flatMap((field) => wordsOf(state[field.name] ?? "", field.notation).map((word) => ({ word, field })));
+  wordFields(view).flatMap((field) =>
+    wordsOf(state[field.name] ?? "", field.notation).map((word) => ({ word, field })),
+  );
 
 /** The view's examples that this version can answer, or else one made of its commonest words. */
 export async function examplesFor(view, version) {
   const needs = view.examples.map((example) => wordsIn(example, view).map(({ word }) => word));
-  const entries = await version.lookUp([...new Set(needs.flat())]);
-  const stored = (word) => !entries.get(word).error && !entries.get(word).subwords;
-  const fitting = view.examples.filter((_, i) => needs[i].every(stored));
-  if (fitting.length) return fitting;
   const { words } = await version.peek(get, "complete", { prefix: "" });
-  return [{ title: "the commonest words", ...view.improvise(words) }];
+  // A filter passes over the words that the model lacks. A look-up would make them from subwords,
+  // or count them in the service's metric of unknown words.
+  const only = [...new Set(needs.flat())];
+  const found = await version.peek(post, "neighbors", {
+    positive: [words[0]],
+    filter: { only },
+    k: only.length,
+  });
+  const stored = new Set([words[0], ...found.neighbors.map(({ word }) => word)]);
+  const fitting = view.examples.filter((_, i) => needs[i].every((word) => stored.has(word)));
+  return fitting.length ? fitting : [{ title: "the commonest words", ...view.improvise(words) }];
 }
 
 /**
@@ -31,8 +40,12 @@ export async function check(state, view, versions) {
   const used = wordsIn(state, view);
   for (const field of wordFields(view)) {
     const count = used.filter((use) => use.field === field).length;
-    if (count > field.most) throw new NotationError(`This view shows up to ${field.most} words, and there are ${count}.`);
-    if (!count && !field.optional) throw new NotationError(`Fill in “${field.label}”. A sign or a comma that is meant as a word needs double quotes.`);
+    if (count > field.most)
+      throw new NotationError(`This view shows up to ${field.most} words, and there are ${count}.`);
+    if (!count && !field.optional)
+      throw new NotationError(
+        `“${field.label}” needs a word. A sign or comma that is one needs double quotes.`,
+      );
   }
   const words = [...new Set(used.map(({ word }) => word))];
   const lookups = await Promise.all(versions.map((version) => version.lookUp(words)));
@@ -47,17 +60,32 @@ export async function check(state, view, versions) {
     unseen.slice(0, MOST_NOTICES).map((use) => notice(use, entry(use.word), state, versions[0])),
   );
   const rest = unseen.slice(MOST_NOTICES).map(({ word }, i) => [i > 0 && ", ", term(word)]);
-  if (rest.length) notices.push(html("p", { class: "notice" }, html("span", {}, "Also not in the vocabulary: ", rest, ".")));
+  if (rest.length)
+    notices.push(
+      html("p", { class: "notice" }, html("span", {}, "Also not in the vocabulary: ", rest, ".")),
+    );
   return { notices, answerable, spelt: (word) => entry(word)?.word };
 }
 
 async function notice({ word, field: { name, notation } }, built, state, version) {
   const { words } = await version.peek(get, "suggest", { word, k: 5 });
-  const offers = [takenApart(word, notation), ...words.map((each) => written(each, notation))].filter(Boolean);
+  const offers = [
+    takenApart(word, notation),
+    ...words.map((each) => written(each, notation)),
+  ].filter(Boolean);
   const link = (text) =>
-    html("a", { href: addressOf({ ...state, [name]: replaced(state[name], notation, word, text) }) }, term(text));
+    html(
+      "a",
+      { href: addressOf({ ...state, [name]: replaced(state[name], notation, word, text) }) },
+      term(text),
+    );
   const finding = built
     ? ["The model never saw ", term(word), ", so its vector is built from subwords."]
     : ["The model has no word ", term(word), "."];
-  return html("p", { class: "notice chips" }, html("span", {}, finding, offers.length > 0 && " Did you mean"), offers.map(link));
+  return html(
+    "p",
+    { class: "notice chips" },
+    html("span", {}, finding, offers.length > 0 && " Did you mean"),
+    offers.map(link),
+  );
 }

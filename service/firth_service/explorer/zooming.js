@@ -1,6 +1,7 @@
 // Zoom and drag by mouse, touch, keyboard or buttons.
 
 import { html } from "./elements.js";
+import { distance } from "./labels.js";
 
 const STEP = 1.5;
 const DEEPEST = 200;
@@ -67,11 +68,16 @@ export function zoomable(surface, camera, draw) {
     },
     pointerup: (event) => pointers.delete(event.pointerId),
   };
-  for (const entry of Object.entries(listeners)) surface.addEventListener(...entry, { passive: false });
+  for (const entry of Object.entries(listeners))
+    surface.addEventListener(...entry, { passive: false });
 
   const button = (key, label, sign) =>
     html("button", { type: "button", "aria-label": label, title: label, onclick: keys[key] }, sign);
-  return html("div", { class: "zoom" }, button("+", "Zoom in", "+"), button("-", "Zoom out", "−"), button(0, "Fit", "⌂"));
+  return html(
+    "div",
+    { class: "zoom" },
+    button("+", "Zoom in", "+"),
+    button("-", "Zoom out", "−"),
+    button(0, "Fit", "⌂"),
+  );
 }
-
-export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
