@@ -3,13 +3,14 @@
 import re
 from urllib.parse import urljoin
 
+from tests.cli.test_installed import installed  # noqa: F401
 from tests.samples import ROOT
 
 SOURCE = ROOT / "service" / "firth_service" / "explorer"
 TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def test_the_wheel_serves_the_page_and_all_that_it_names_without_a_key(installed, serve):
+def test_the_wheel_serves_the_page_and_all_that_it_names_without_a_key(installed, serve):  # noqa: F811
     server = serve(env={"PYTHONPATH": str(installed), "FIRTH_API_KEY": "sesame"})
     waiting, served = {"/"}, {}
     while waiting:

@@ -302,6 +302,7 @@ def test_every_example_fits_the_screen_with_no_label_on_another(visit, screen):
             assert tab.settle().text("#answer")
             assert not tab.text("#notices")
             assert not tab.overlaps(".point text:not([visibility]), .end, .zoom")
+            assert not tab.overlaps("form :is([name], button)")
             waiting = len(tab.boxes(".point text[visibility]"))
             assert tab.page.is_visible(".hint") == bool(waiting)
             assert waiting <= len(tab.places()) / 3

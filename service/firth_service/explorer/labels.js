@@ -52,16 +52,15 @@ export function placeLabels(points, frame, obstacles) {
     const nearby = (boxes) => boxes.filter((box) => overlap(box, reach));
     const misses = (boxes) => (box) => !boxes.some((other) => overlap(box, other));
     const others = points.filter((other) => other !== point);
-    const crossesNoLabel = misses(nearby(taken));
-    // At best a label is nearer to its own point than to any other.
-    for (const clearance of [8, 4]) {
-      const free = misses(
-        nearby([...obstacles, ...taken, ...others.map((other) => around(other, clearance))]),
-      );
+    const dots = (size) => others.map((other) => around(other, size));
+    // At best a label is nearer to its own point than to any other, and its leader misses them all.
+    for (const choosy of [true, false]) {
+      const free = misses(nearby([...obstacles, ...taken, ...dots(choosy ? 8 : 4)]));
+      const passable = misses(nearby([...taken, ...(choosy ? dots(3) : [])]));
       for (const box of placesFor(point)) {
         if (!inside(box) || !free(box)) continue;
         const leader = box.far ? along(point, box.anchor).slice(0, -1) : [];
-        if (!leader.every(crossesNoLabel)) continue;
+        if (!leader.every(passable)) continue;
         taken.push(box, ...leader);
         return box;
       }

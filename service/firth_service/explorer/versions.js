@@ -27,7 +27,7 @@ export const versions = {
     const sides = await Promise.all([version, other].map((each) => side(each, terms)));
     const [left, right] = sides.map(({ found }) => found.map(({ word }) => word));
     const shared = left.filter((word) => right.includes(word));
-    const rows = Math.max(left.length, right.length, 1);
+    const rows = Math.max(left.length, right.length);
     const thread = (word) => {
       const [from, to] = [left, right].map((words) => words.indexOf(word) + 0.5);
       return svg("path", { d: `M0 ${from}C.5 ${from} .5 ${to} 1 ${to}` });

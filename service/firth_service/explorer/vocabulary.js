@@ -22,11 +22,9 @@ export async function examplesFor(view, version) {
   // A filter passes over the words that the model lacks. A look-up would make them from subwords,
   // or count them in the service's metric of unknown words.
   const only = [...new Set(needs.flat())];
-  const found = await version.peek(post, "neighbors", {
-    positive: [words[0]],
-    filter: { only },
-    k: only.length,
-  });
+  const search = { positive: [words[0]], filter: { only }, k: only.length };
+  // A low FIRTH_MAX_K refuses this, which must cost only the examples.
+  const found = await version.peek(post, "neighbors", search).catch(() => ({ neighbors: [] }));
   const stored = new Set([words[0], ...found.neighbors.map(({ word }) => word)]);
   const fitting = view.examples.filter((_, i) => needs[i].every((word) => stored.has(word)));
   return fitting.length ? fitting : [{ title: "the commonest words", ...view.improvise(words) }];
@@ -44,7 +42,7 @@ export async function check(state, view, versions) {
       throw new NotationError(`This view shows up to ${field.most} words, and there are ${count}.`);
     if (!count && !field.optional)
       throw new NotationError(
-        `“${field.label}” needs a word. A sign or comma that is one needs double quotes.`,
+        `“${field.label}” has no word. To use a sign or comma as one, put it in double quotes.`,
       );
   }
   const words = [...new Set(used.map(({ word }) => word))];
