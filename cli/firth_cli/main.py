@@ -14,6 +14,7 @@ COMMANDS = {
     "serve": ("serving", "answer queries over HTTP, and follow the store"),
     "vector": ("queries", "print a word's unit vector"),
     "similarity": ("queries", "print the cosine of two words"),
+    "explain": ("queries", "list the contexts that make two words alike"),
     "neighbors": ("queries", "list the words nearest to a word"),
     "analogy": ("queries", "list the words nearest to A - B + C"),
     "search": ("queries", "list the words nearest to a sum of words"),

@@ -57,6 +57,11 @@ class Queries(ABC):
         """Return the cosine of two words."""
         return float(self._ask(queries.SimilarityQuery, a=a, b=b)["similarity"])
 
+    def explain(self, a: str, b: str, k: int = 10) -> list[Neighbor]:
+        """Return the contexts that add most to two words' cosine, in a model of counts."""
+        contexts = self._ask(queries.ExplanationQuery, a=a, b=b, k=k)["contexts"]
+        return [Neighbor(entry["context"], entry["contribution"]) for entry in contexts]
+
     def neighbors(
         self, word: str, k: int = 10, *, filter: Filter = None, exact: bool = False
     ) -> list[Neighbor]:

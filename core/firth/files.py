@@ -1,6 +1,7 @@
 """Open a user's file, be it plain, compressed, in a zip archive or a pipe."""
 
 import codecs
+import os
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -42,7 +43,7 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         """Yield the uncompressed bytes. A failure to read them becomes a message."""
-        with ExitStack() as stack, self._reading():
+        with ExitStack() as stack, reading(self):
             if self.member is not None:
                 raw = stack.enter_context(zipfile.ZipFile(self.path)).open(self.member)
             else:
@@ -54,20 +55,22 @@ class Source:
                 stack.enter_context(stream)
             yield stream
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except (FirthError, MemoryError):
-            raise
-        except UnicodeError as error:
-            raise undecodable(self, error) from error
-        except Exception as error:  # Each decompressor has its own error class.
-            if isinstance(error, OSError) and error.strerror:
-                raise InvalidInputError(f"Cannot read {self}: {error.strerror}.") from error
-            raise InvalidInputError(
-                f"Cannot read {self}: {error}. If it is damaged or cut short, get it again."
-            ) from error
+
+@contextmanager
+def reading(source: object) -> Iterator[None]:
+    """Turn any failure into a message that names the source."""
+    try:
+        yield
+    except (FirthError, MemoryError):
+        raise
+    except UnicodeError as error:
+        raise undecodable(source, error) from error
+    except Exception as error:  # Each decompressor has its own error class.
+        if isinstance(error, OSError) and error.strerror:
+            raise InvalidInputError(f"Cannot read {source}: {error.strerror}.") from error
+        raise InvalidInputError(
+            f"Cannot read {source}: {error}. If it is damaged or cut short, get it again."
+        ) from error
 
 
 def sources_in(path: Path) -> list[Source]:
@@ -75,9 +78,14 @@ def sources_in(path: Path) -> list[Source]:
     source = Source(path)
     if not path.is_file() or not zipfile.is_zipfile(path):
         return [source]
-    with source._reading(), zipfile.ZipFile(path) as archive:
+    with reading(source), zipfile.ZipFile(path) as archive:
         names = [member.filename for member in archive.infolist() if not member.is_dir()]
     return [Source(path, name) for name in names if not is_hidden(Path(name))]
+
+
+def shown_name(source: object) -> str:
+    """Name a file in a manifest: without its folder, and in valid Unicode."""
+    return os.fsencode(Path(str(source)).name).decode(errors="replace")
 
 
 def is_hidden(path: Path) -> bool:

@@ -1,18 +1,17 @@
 """Run stochastic gradient descent on all threads, without locks."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from queue import SimpleQueue
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from firth.arrays import Array, Floats, Ids
-from firth.errors import InvalidInputError
 from firth.parallel import ordered_map
-from firth.progress import Progress, Step
 from firth_trainer.corpus.id_file import IdFile
+from firth_trainer.losses import Outcome
 from firth_trainer.negative_sampling import Workspace
 from firth_trainer.sampling import keep_chances, noise_table, subsample
 from firth_trainer.simd import padded_zeros
@@ -52,14 +51,8 @@ class Job(NamedTuple):
     seed: int
 
 
-class Outcome(NamedTuple):
-    ids: int
-    loss: float
-    predictions: int
-
-
 class Descent:
-    """The vectors in training. `inputs` has the words' rows and then the n-grams'.
+    """The vectors in training: the input rows of `words` and their `parts`, and `contexts`.
 
     Cores that write the same rows take them from each other's caches, at up to a third of the run
     time. So each thread has its own copy of the commonest words' rows, below the shared ones.
@@ -67,7 +60,7 @@ class Descent:
     """
 
     def __init__(self, recipe: Recipe, counts: Ids, inventory: Inventory | None) -> None:
-        self.recipe = recipe
+        self.recipe, self.counts, self.inventory = recipe, counts, inventory
         self._chances = keep_chances(counts, recipe.sample)
         self._noise = noise_table(counts, recipe.noise_exponent)
         each = counts * (self._chances[:-1] / 2**32) * recipe.epochs / recipe.threads
@@ -77,9 +70,8 @@ class Descent:
         spare = recipe.threads * hot
         self._inputs = padded_zeros(words + spare + parts, recipe.dim)
         self._outputs = padded_zeros(words + spare, recipe.dim)
-        self.words = self._inputs[:words, : recipe.dim]
-        self.parts = self._inputs[words + spare :, : recipe.dim]
-        self.contexts = self._outputs[:words, : recipe.dim]
+        self.matrices = self._inputs[:words], self._inputs[words + spare :], self._outputs[:words]
+        self.words, self.parts, self.contexts = (m[:, : recipe.dim] for m in self.matrices)
         rows = inventory.rows + np.uint32(words + spare) if inventory else np.zeros(0)
         self._idle: SimpleQueue[tuple[Workspace, Spelling | None]] = SimpleQueue()
         for thread in range(recipe.threads):
@@ -113,6 +105,27 @@ class Descent:
         return Outcome(job.part.stop - job.part.start, loss, predictions)
 
 
+class Engine(Protocol):
+    """Takes a descent through all of its epochs, over `length` ids."""
+
+    length: int
+    figures: dict[str, Any]
+
+    def run(self, descent: Descent, rng: np.random.Generator) -> Iterator[Outcome]: ...
+
+
+class ThisMachine:
+    def __init__(self, ids: IdFile) -> None:
+        self._ids, self.length = ids, len(ids)
+        self.figures: dict[str, Any] = {}
+
+    def run(self, descent: Descent, rng: np.random.Generator) -> Iterator[Outcome]:
+        epochs = (
+            epoch_jobs(descent.recipe, self.length, n, rng) for n in range(descent.recipe.epochs)
+        )
+        return descent.run(self._ids, chain.from_iterable(epochs))
+
+
 def epoch_jobs(recipe: Recipe, length: int, epoch: int, rng: np.random.Generator) -> list[Job]:
     """Cut an epoch into stretches, in a new order, at a rate that falls to zero over all epochs."""
     cost = recipe.dim * (recipe.window if recipe.shrinks else 20) * (recipe.negative + 1)
@@ -127,38 +140,3 @@ def epoch_jobs(recipe: Recipe, length: int, epoch: int, rng: np.random.Generator
         )
         for step, place in enumerate(rng.permutation(count).tolist())
     ]
-
-
-def watch(
-    outcomes: Iterable[Outcome], recipe: Recipe, length: int, words: int, progress: Progress
-) -> list[float]:
-    """Follow a descent to its end, stop it if it diverges, and return each epoch's mean loss."""
-    untrained = (recipe.negative + 1) * math.log(2)
-    losses: list[float] = []
-    done, loss, predictions = 0, 0.0, 0
-    for outcome in outcomes:
-        epoch = done // length + 1
-        done, loss, predictions = (
-            done + outcome.ids,
-            loss + outcome.loss,
-            predictions + outcome.predictions,
-        )
-        if not loss <= 10 * untrained * predictions:
-            raise diverged(recipe.rate, epoch, loss / predictions)
-        progress(Step("Training", done, length * recipe.epochs, words * done // length))
-        if done % length == 0 and predictions:
-            losses.append(loss / predictions)
-            progress(f"Epoch {epoch} of {recipe.epochs}: loss {losses[-1]:.4f}")
-            loss, predictions = 0.0, 0
-    if not losses:
-        raise InvalidInputError("Subsampling left no pairs to learn from. Raise --sample.")
-    if losses[-1] > 1.1 * untrained:
-        raise diverged(recipe.rate, recipe.epochs, losses[-1])
-    return losses
-
-
-def diverged(rate: float, epoch: int, loss: float) -> InvalidInputError:
-    return InvalidInputError(
-        f"Training diverged in epoch {epoch} (the loss reached {loss:.3g}), and nothing was "
-        f"published. Lower --learning-rate, which is {rate:g}."
-    )

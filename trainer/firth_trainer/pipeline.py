@@ -15,7 +15,8 @@ from firth.publishing import Release, check_ahead, publish_embeddings
 from firth.store.manifest import Provenance
 from firth.store.names import Reference
 from firth.store.store import Location, Store
-from firth_trainer.corpus.encoding import Corpus, encode
+from firth_trainer.cluster import fit_on_cluster
+from firth_trainer.corpus.encoding import Counted, encode
 from firth_trainer.corpus.sources import Text
 from firth_trainer.earlier import Earlier
 from firth_trainer.learnt import Learnt
@@ -53,8 +54,12 @@ def fit(
         settings = earlier.continued(settings)
     # Each method is a sub-package with a function `fit`.
     method = import_module(f"firth_trainer.{settings.method.replace('-', '_')}")
-    with encode(text, settings, progress, earlier) as corpus:
-        learnt: Learnt = method.fit(corpus, settings, progress)
+    corpus: Counted
+    if settings.ray:
+        corpus, learnt = fit_on_cluster(method.METHOD, text, settings, progress, earlier)
+    else:
+        with encode(text, settings, progress, earlier) as corpus:
+            learnt = method.fit(corpus, settings, progress)
     return _embeddings(corpus, learnt, progress), Provenance(
         settings=learnt.settings.record() | corpus.rules.model_dump(),
         corpus={
@@ -66,7 +71,7 @@ def fit(
     )
 
 
-def _embeddings(corpus: Corpus, learnt: Learnt, progress: Progress) -> Embeddings:
+def _embeddings(corpus: Counted, learnt: Learnt, progress: Progress) -> Embeddings:
     words, vectors = corpus.words, learnt.vectors
     before = corpus.earlier.counts if corpus.earlier else {}
     counts = corpus.counts + np.array([before.get(word, 0) for word in words])

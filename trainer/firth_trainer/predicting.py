@@ -1,16 +1,18 @@
 """What skip-gram and CBOW share: their defaults, their start, and the way to a result."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from firth.arrays import Floats, Ids, slices
+from firth.arrays import Ids
 from firth.progress import Progress
 from firth.subwords import Subwords
-from firth_trainer.corpus.encoding import Corpus
-from firth_trainer.descent import Descent, Kernel, Recipe, epoch_jobs, watch
+from firth_trainer.corpus.encoding import Counted
+from firth_trainer.descent import Descent, Engine, Kernel, Recipe
 from firth_trainer.learnt import Learnt
-from firth_trainer.sampling import default_sample, keep_chances
+from firth_trainer.losses import Course, watch
+from firth_trainer.sampling import default_sample, keep_chances, scatter
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.subwords.inventory import Inventory
 
@@ -30,9 +32,16 @@ class Predictor:
 
 
 def fit_by_prediction(
-    method: Predictor, corpus: Corpus, settings: TrainingSettings, progress: Progress
+    method: Predictor,
+    corpus: Counted,
+    engine: Engine,
+    settings: TrainingSettings,
+    progress: Progress,
 ) -> Learnt:
     recipe = _recipe(method, corpus.counts, settings)
+    settings = settings.with_defaults(
+        window=recipe.window, epochs=recipe.epochs, sample=recipe.sample, learning_rate=recipe.rate
+    )
     earlier = corpus.earlier
     inventory = None
     if settings.subwords:
@@ -42,7 +51,7 @@ def fit_by_prediction(
     rng = np.random.default_rng(settings.seed)
     descent = Descent(recipe, corpus.counts, inventory)
     for matrix in (descent.words, descent.parts):
-        _scatter(matrix, rng)
+        scatter(matrix, rng)
     turned = method.publishes_outputs and not inventory
     own, contexts = (
         (descent.contexts, descent.words) if turned else (descent.words, descent.contexts)
@@ -50,9 +59,8 @@ def fit_by_prediction(
     if earlier:
         earlier.restore(corpus.words, own, contexts, descent.parts, inventory)
 
-    length = len(corpus.ids)
-    jobs = (job for epoch in range(recipe.epochs) for job in epoch_jobs(recipe, length, epoch, rng))
-    losses = watch(descent.run(corpus.ids, jobs), recipe, length, corpus.words_read, progress)
+    course = Course(engine.length, corpus.words_read, (recipe.negative + 1) * math.log(2))
+    losses = watch(engine.run(descent, rng), course, settings, progress)
 
     vectors = inventory.compose(own, descent.parts) if inventory else own
     centre = np.zeros((1, recipe.dim), np.float32)
@@ -64,10 +72,7 @@ def fit_by_prediction(
     subwords = None
     if inventory:  # Half precision is ample for the rows that only unseen words use.
         subwords = Subwords(inventory.ngrams, inventory.buckets, descent.parts.astype(np.float16))
-    settings = settings.with_defaults(
-        window=recipe.window, epochs=recipe.epochs, sample=recipe.sample, learning_rate=recipe.rate
-    )
-    figures = {"loss": [round(loss, 6) for loss in losses[-100:]]}
+    figures = {"loss": losses, **engine.figures}
     return Learnt(vectors, settings, figures, {"contexts": contexts, "centre": centre[0]}, subwords)
 
 
@@ -95,9 +100,3 @@ def _recipe(method: Predictor, counts: Ids, settings: TrainingSettings) -> Recip
         rate=settings.learning_rate or min(method.rate, 1 / float(repeats)),
         threads=settings.thread_count,
     )
-
-
-def _scatter(matrix: Floats, rng: np.random.Generator) -> None:
-    """Start each number uniformly within ±1 / dim, as gensim does."""
-    for part in slices(len(matrix), 1 << 14):
-        matrix[part] = (rng.random(matrix[part].shape, np.float32) - 0.5) * (2 / matrix.shape[1])

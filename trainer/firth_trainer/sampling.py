@@ -1,8 +1,8 @@
-"""The random choices of training: which words to skip, and which negatives to draw."""
+"""The random choices of training: the start, the words to skip, and the negatives."""
 
 import numpy as np
 
-from firth.arrays import Array, Ids
+from firth.arrays import Array, Floats, Ids, slices
 from firth_trainer.jit import inlined, kernel
 
 _LOW = np.uint64(0xFFFFFFFF)
@@ -22,6 +22,12 @@ def random_bits(seed: int, counter: int) -> np.uint64:
 def random_below(bits: np.uint64, limit: int) -> int:
     """Turn the upper half of 64 random bits into a number in range(limit)."""
     return np.int64(((bits >> _HALF) * np.uint64(limit)) >> _HALF)  # type: ignore[return-value]
+
+
+def scatter(matrix: Floats, rng: np.random.Generator) -> None:
+    """Start each number uniformly within ±1 / dim, as gensim does."""
+    for part in slices(len(matrix), 1 << 14):
+        matrix[part] = (rng.random(matrix[part].shape, np.float32) - 0.5) * (2 / matrix.shape[1])
 
 
 def default_sample(counts: Ids) -> float:

@@ -17,15 +17,22 @@ _COUNTING = ("glove", "ppmi-svd", "counts")
 
 # The settings that only some methods have.
 _METHODS_OF = {
-    **dict.fromkeys(("negative", "noise_exponent", "whole_line", "subwords", "from_"), _PREDICTING),
+    **dict.fromkeys(
+        ("negative", "noise_exponent", "whole_line", "subwords", "from_", "ray"), _PREDICTING
+    ),
     **dict.fromkeys(("epochs", "learning_rate"), _ITERATING),
     "memory": _COUNTING,
     "x_max": ("glove",),
     "weighting": ("counts",),
 }
 # The settings that mean something only beside another, or only without it.
-_NEEDS = {"min_n": "subwords", "max_n": "subwords", "phrase_threshold": "phrases"}
-_EXCLUDES = {"window": "whole_line"}
+_NEEDS = {
+    "min_n": "subwords",
+    "max_n": "subwords",
+    "phrase_threshold": "phrases",
+    "ray_workers": "ray",
+}
+_EXCLUDES = {"window": "whole_line", "phrases": "ray"}
 
 
 class TrainingSettings(Settings):
@@ -66,6 +73,14 @@ class TrainingSettings(Settings):
     x_max: float = Field(10, gt=0, description="count above which GloVe weighs all pairs alike")
     weighting: Literal["ppmi", "raw"] = Field("ppmi", description="what a table of counts holds")
     memory: int = Field(1024, ge=16, description="megabytes for counting pairs")
+    ray: str | None = Field(
+        None,
+        min_length=1,
+        description="train on the Ray cluster at HOST:PORT; `local` starts one here",
+    )
+    ray_workers: int | None = Field(
+        None, ge=1, le=1024, description="workers on the cluster (default: one for each node)"
+    )
     threads: int | None = Field(
         None, ge=1, le=1024, description="threads to use (default: one for each usable core)"
     )
@@ -111,7 +126,7 @@ class TrainingSettings(Settings):
 
     def record(self) -> dict[str, Any]:
         """Return the settings that had a bearing on the model, for its manifest."""
-        values = self.with_defaults(threads=cores()).model_dump(exclude_none=True)
+        values = self.with_defaults(threads=cores()).model_dump(exclude_none=True, exclude={"ray"})
         return {name.strip("_"): v for name, v in values.items() if not self._why_not(name)}
 
 

@@ -152,6 +152,7 @@ def _show_texts(answer: Answer) -> None:
 
 vector_command = _command(queries.VectorQuery, lambda answer: print(*answer["vector"]))
 similarity_command = _command(queries.SimilarityQuery, _value("similarity"))
+explain_command = _command(queries.ExplanationQuery, _table("contexts"))
 neighbors_command = _command(queries.NeighborsQuery, _table("neighbors"))
 analogy_command = _command(queries.AnalogyQuery, _table("neighbors"))
 search_command = _command(

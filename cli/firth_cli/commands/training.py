@@ -15,7 +15,6 @@ def train_command(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "corpus",
         nargs="+",
-        type=Path,
         metavar="CORPUS",
         help="text files or folders, plain or compressed; - is standard input",
     )
@@ -28,10 +27,13 @@ def train_command(parser: ArgumentParser) -> Run:
         release = Release.of(given(arguments, Release))
         store = Store.at(arguments.store)
 
+        # A Path would spoil a URL, and only a cluster reads those.
+        corpus = arguments.corpus if settings.ray else [*map(Path, arguments.corpus)]
+
         from firth_trainer import pipeline
 
         with showing_progress() as progress:
-            reference = pipeline.run(arguments.corpus, settings, store, release, progress)
+            reference = pipeline.run(corpus, settings, store, release, progress)
         print_published(store, reference, release, arguments.json)
 
     return run

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from firth.embeddings import Embeddings
+from firth.files import shown_name
 from firth.formats import binary, fasttext, npy, projector, safetensors, table, text
 from firth.formats.cleaning import cleaned
 from firth.formats.incoming import ImportSettings, Incoming, ReadFormat, Rows
@@ -69,8 +70,12 @@ def read(
     progress(f"Read {len(embeddings.vocabulary):,} words × {embeddings.dim} as {kind}.")
     for note in file.notes:
         progress(note)
-    name = os.fsencode(Path(str(source)).name).decode(errors="replace")
     return embeddings, Provenance(
         settings={"method": "import", "format": kind, "limit": settings.limit},
-        corpus={"files": 1, "names": [name], "rows": len(rows.words), "notes": file.notes},
+        corpus={
+            "files": 1,
+            "names": [shown_name(source)],
+            "rows": len(rows.words),
+            "notes": file.notes,
+        },
     )

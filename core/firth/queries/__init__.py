@@ -8,6 +8,7 @@ from firth.queries.batches import NeighborsBatchQuery, VectorBatchQuery
 from firth.queries.combinations import CombinationQuery
 from firth.queries.comparisons import MatrixQuery, OddOneOutQuery, RankQuery, SetSimilarityQuery
 from firth.queries.directions import AxisQuery, ProjectionQuery, WeatQuery
+from firth.queries.explanations import ExplanationQuery
 from firth.queries.lookups import SimilarityQuery, VectorQuery
 from firth.queries.neighbors import AnalogyQuery, NeighborsQuery
 from firth.queries.spellings import CompletionQuery, SuggestionQuery
@@ -20,6 +21,7 @@ __all__ = [
     "CombinationQuery",
     "CompletionQuery",
     "EmbeddingsQuery",
+    "ExplanationQuery",
     "MatrixQuery",
     "NeighborsBatchQuery",
     "NeighborsQuery",
@@ -37,6 +39,7 @@ __all__ = [
 QUERIES: tuple[type[Query], ...] = (
     VectorQuery,
     SimilarityQuery,
+    ExplanationQuery,
     NeighborsQuery,
     AnalogyQuery,
     CombinationQuery,

@@ -1,5 +1,7 @@
 """Queries that read vectors, and search nothing."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from firth.queries.base import Answer, Context, LookupQuery, Reply, Word
@@ -33,7 +35,8 @@ class SimilarityReply(Reply):
 class SimilarityQuery(LookupQuery):
     """The cosine of two words."""
 
-    route, reply = ("GET", "/v1/similarity"), SimilarityReply
+    route = "GET", "/v1/similarity"
+    reply: ClassVar[type] = SimilarityReply
 
     a: Word = Field(examples=["cat"])
     b: Word = Field(examples=["dog"])

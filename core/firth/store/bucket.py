@@ -74,6 +74,22 @@ class Bucket:
     def __str__(self) -> str:
         return f"s3://{self._name}/{self._prefix}".removesuffix("/")
 
+    def sizes(self) -> dict[str, int]:
+        """Map each object below the prefix to its size. One at the prefix itself has no name."""
+        with _as_os_error():
+            whole = self._prefix.removesuffix("/")
+            first = self._s3.list_objects_v2(Bucket=self._name, Prefix=whole, MaxKeys=1)
+        for entry in first.get("Contents", ()):
+            if entry["Key"] == whole:
+                return {"": entry["Size"]}
+        below = self._list("", "Contents", delimiter="")
+        return {entry["Key"].removeprefix(self._prefix): entry["Size"] for entry in below}
+
+    def read_range(self, path: str, start: int, stop: int) -> bytes:
+        with _as_os_error():
+            found = self._s3.get_object(**self._at(path), Range=f"bytes={start}-{stop - 1}")
+            return bytes(found["Body"].read())
+
     def folders(self, path: str) -> list[str]:
         return [entry["Prefix"].split("/")[-2] for entry in self._list(path, "CommonPrefixes")]
 

@@ -24,17 +24,27 @@ _DROPPED = -2
 
 
 @dataclass(frozen=True)
-class Corpus:
-    """The words that are kept, commonest first, and the text in their ids."""
+class Counted:
+    """The words that are kept, commonest first."""
 
     words: list[str]
     counts: Ids
     """In this text alone, so an earlier model's words may have none."""
-    ids: IdFile
     rules: TextRules
     sources: list[str]
     words_read: int
-    earlier: Earlier | None = None
+    earlier: Earlier | None
+
+    @property
+    def summary(self) -> str:
+        return f"Read {self.words_read:,} words; the vocabulary has {len(self.words):,}."
+
+
+@dataclass(frozen=True)
+class Corpus(Counted):
+    """With the text, in those words' ids."""
+
+    ids: IdFile
 
 
 @contextmanager
@@ -54,8 +64,9 @@ def encode(
         words, counts, final = choose_vocabulary(words, counts, settings.min_count, known)
         if not renumber(ids, final, settings.thread_count):
             raise no_pairs()
-        progress(f"Read {words_read:,} words; the vocabulary has {len(words):,}.")
-        yield Corpus(words, counts, ids, rules, source.names, words_read, earlier)
+        corpus = Corpus(words, counts, rules, source.names, words_read, earlier, ids)
+        progress(corpus.summary)
+        yield corpus
 
 
 def _rules_for(source: Input, settings: TrainingSettings) -> TextRules:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from firth.errors import InvalidInputError, quoted
-from firth.files import STDIN, Source, is_hidden, sources_in
+from firth.files import STDIN, Source, is_hidden, shown_name, sources_in
 from firth.store.names import is_version
 from firth.text import TextRules
 from firth.word_lists import FOLDER as LISTS_FOLDER
@@ -51,12 +51,10 @@ def open_input(text: Text, rules: TextRules, encoding: str) -> Input:
     first = next(items, "")
     items = chain([first], items)
     if first is text or isinstance(first, os.PathLike) or _names_a_file(first):
-        sources = [source for path in items for source in _sources_under(Path(path), set())]
+        sources = [source for path in items for source in sources_under(Path(path), set())]
         plain = all(s.member is None and s.path.is_file() for s in sources)
         return Input(
-            names=[
-                os.fsencode(Path(str(source)).name).decode(errors="replace") for source in sources
-            ],
+            names=[shown_name(source) for source in sources],
             blocks=(block for source in sources for block in _read(source, rules, encoding)),
             size=sum(source.path.stat().st_size for source in sources) if plain else None,
         )
@@ -72,8 +70,10 @@ def _names_a_file(item: object) -> bool:
     return item == "-" or os.path.lexists(item) or _LIKE_A_PATH.fullmatch(item) is not None
 
 
-def _sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
+def sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
     """Yield a file's sources, or those of all the text below a folder, through its links too."""
+    if path.parts[:1] == ("s3:",):
+        raise InvalidInputError("A corpus on S3 is read only with --ray; `--ray local` will do.")
     try:
         is_folder = path != STDIN and stat.S_ISDIR(path.stat().st_mode)
         entries = sorted(path.iterdir()) if is_folder else []
@@ -91,7 +91,7 @@ def _sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
         seen.add(path.resolve())
         for entry in entries:
             if not is_hidden(Path(entry.name)) and entry.name != LISTS_FOLDER:
-                yield from _sources_under(entry, seen)
+                yield from sources_under(entry, seen)
 
 
 def _is_stored_model(entries: list[Path]) -> bool:
@@ -101,10 +101,10 @@ def _is_stored_model(entries: list[Path]) -> bool:
 
 def _read(source: Source, rules: TextRules, encoding: str) -> Iterator[Block]:
     with source.open() as stream:
-        yield from _blocks(str(source), _utf8_reader(stream, encoding), rules)
+        yield from blocks_of(str(source), utf8_reader(stream, encoding), rules)
 
 
-def _utf8_reader(stream: BinaryIO, encoding: str) -> Callable[[], bytes]:
+def utf8_reader(stream: BinaryIO, encoding: str) -> Callable[[], bytes]:
     if codecs.lookup(encoding).name == "utf-8":
         return lambda: stream.read(BLOCK_BYTES)  # The encoder checks each distinct run, once.
     decoded = codecs.getreader(encoding)(stream)
@@ -122,7 +122,7 @@ def _joined(sentences: Iterator[Any], rules: TextRules) -> Iterator[Block]:
                 break
         return text.getvalue().encode(errors="surrogatepass")
 
-    return _blocks("A sentence", read, rules)
+    return blocks_of("A sentence", read, rules)
 
 
 def mixed_sentences(sentence: object) -> InvalidInputError:
@@ -131,7 +131,7 @@ def mixed_sentences(sentence: object) -> InvalidInputError:
     )
 
 
-def _blocks(source: str, read: Callable[[], bytes], rules: TextRules) -> Iterator[Block]:
+def blocks_of(source: str, read: Callable[[], bytes], rules: TextRules) -> Iterator[Block]:
     inside_words = bytes(b for b in range(256) if b > 127 or not rules.separates(chr(b)))
     rest = b""
     for number, chunk in enumerate(iter(read, b"")):

@@ -1,0 +1,93 @@
+"""Join a Ray cluster, or start one on this machine."""
+
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from firth.errors import FirthError, InvalidInputError, UnavailableError, quoted
+from firth.parallel import cores
+from firth_trainer.settings import TrainingSettings
+
+PATIENCE_SECONDS = 8
+
+
+@dataclass(frozen=True)
+class Crew:
+    workers: int
+    threads: int
+
+
+@contextmanager
+def connected(settings: TrainingSettings) -> Iterator[Crew]:
+    """Yield how many workers there will be, with how many threads each."""
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if settings.ray == "local":  # Ray then takes the loopback address, and no outside one.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray
+    except ModuleNotFoundError:
+        raise InvalidInputError("--ray needs the extra: pip install '.[ray]'") from None
+    own = not ray.is_initialized()  # A caller's own connection is used, and left open.
+    try:
+        if own:
+            ray.init(**_options(settings), logging_level=logging.ERROR, log_to_driver=False)
+        yield _crew(
+            [int(n["Resources"].get("CPU", 0)) for n in ray.nodes() if n["Alive"]], settings
+        )
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None)
+        if isinstance(cause, FirthError):
+            raise cause from None
+        raise UnavailableError(f"The cluster failed, and nothing was published: {error}") from error
+    except ConnectionError as error:
+        raise _unreachable(settings.ray) from error
+    finally:
+        if own:
+            ray.shutdown()
+
+
+def _options(settings: TrainingSettings) -> dict[str, Any]:
+    if settings.ray == "local":
+        crew = _crew([cores()], settings)
+        cpus = max(crew.workers * crew.threads, cores())
+        return {
+            "address": "local",
+            "num_cpus": cpus,
+            "num_gpus": 0,
+            "include_dashboard": False,
+            "_node_ip_address": "127.0.0.1",
+        }
+    if settings.ray != "auto":
+        # Ray itself would go on trying for many minutes.
+        check = [
+            sys.executable,
+            "-m",
+            "ray.scripts.scripts",
+            "health-check",
+            f"--address={settings.ray}",
+        ]
+        try:
+            subprocess.run(check, check=True, capture_output=True, timeout=PATIENCE_SECONDS)
+        except subprocess.SubprocessError:
+            raise _unreachable(settings.ray) from None
+    return {"address": settings.ray}
+
+
+def _crew(cpus: list[int], settings: TrainingSettings) -> Crew:
+    """By default, a worker on each node, with all the cores of the smallest."""
+    nodes = [count for count in cpus if count] or [1]
+    workers = settings.ray_workers or len(nodes)
+    on_each_node = -(-workers // len(nodes))
+    return Crew(workers, settings.threads or max(min(nodes) // on_each_node, 1))
+
+
+def _unreachable(address: str | None) -> UnavailableError:
+    return UnavailableError(
+        f"No Ray cluster answers at {quoted(address)}. Give its head's HOST:PORT (usually 6379), "
+        "which must run this version of Ray, or --ray local."
+    )

@@ -1,0 +1,92 @@
+"""Count and encode the shards as Ray tasks. Only their words and counts come to the driver.
+
+The ids stay in Ray's object store, which spills to disk, and runs a task again if a node is lost.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+import ray
+
+from firth.arrays import Array, Ids
+from firth.files import shown_name
+from firth.progress import Progress, Step, silent
+from firth.text import TextRules
+from firth_trainer.cluster.shards import Shard, cut
+from firth_trainer.corpus.encoding import Counted, choose_vocabulary, no_pairs, renumber, write_ids
+from firth_trainer.corpus.id_file import IdFile
+from firth_trainer.corpus.runs import END
+from firth_trainer.corpus.sources import Input, Text
+from firth_trainer.earlier import Earlier
+from firth_trainer.settings import TrainingSettings
+
+
+@dataclass(frozen=True)
+class EncodedShard:
+    ids: Any
+    """A reference to an array."""
+    length: int
+
+
+@contextmanager
+def _id_file() -> Iterator[IdFile]:
+    with TemporaryFile() as file:
+        yield IdFile(file)
+
+
+def _encode(shard: Shard, rules: TextRules, encoding: str) -> tuple[Array, tuple[list[str], Ids]]:
+    with _id_file() as ids:
+        tallied = write_ids(Input([], shard.blocks(rules, encoding)), rules, ids, 1, silent)
+        return ids.read(slice(0, len(ids))), tallied
+
+
+def _renumber(own_ids: Array, global_ids: Array, final: Array) -> tuple[Array, tuple[int, bool]]:
+    with _id_file() as ids:
+        ids.append(own_ids)
+        paired = renumber(ids, final[np.append(global_ids, END)], 1)
+        return ids.read(slice(0, len(ids))), (len(ids), paired)
+
+
+def encode_shards(
+    text: Text,
+    settings: TrainingSettings,
+    workers: int,
+    progress: Progress,
+    earlier: Earlier | None,
+) -> tuple[Counted, list[EncodedShard]]:
+    shards = cut(text, settings.encoding, workers)
+    encode, translate = (ray.remote(num_returns=2)(task) for task in (_encode, _renumber))
+    encoded = [encode.remote(shard, settings.rules, settings.encoding) for shard in shards]
+
+    # In the shards' order, so that words are numbered just as one machine would number them.
+    id_of: dict[str, int] = defaultdict(count().__next__)
+    counts, pending, words_read = np.zeros(0, np.int64), [], 0
+    while encoded:
+        ids, tallied = encoded.pop(0)
+        words, own_counts = ray.get(tallied)
+        global_ids = np.fromiter(map(id_of.__getitem__, words), np.int32)
+        counts = np.pad(counts, (0, len(id_of) - len(counts)))
+        counts[global_ids] += own_counts
+        words_read += int(own_counts.sum())
+        pending.append((ids, ray.put(global_ids)))
+        progress(Step("Reading", len(pending), len(shards), words=words_read))
+
+    known = earlier.counts if earlier else {}
+    words, counts, final = choose_vocabulary(list(id_of), counts, settings.min_count, known)
+    shared = ray.put(final)
+    translated = [translate.remote(*references, shared) for references in pending]
+    results = ray.get([result for _, result in translated])
+    if not any(paired for _, paired in results):
+        raise no_pairs()
+    names = [shown_name(place) for place in dict.fromkeys(shard.place for shard in shards)]
+    return Counted(words, counts, settings.rules, names, words_read, earlier), [
+        EncodedShard(ids, length)
+        for (ids, _), (length, _) in zip(translated, results, strict=True)
+        if length
+    ]

@@ -1,0 +1,128 @@
+"""Drive the workers: each trains, each merges its share of the rows, and all take the result.
+
+So no node sends or receives more than about twice the model in a round, however many there are.
+The driver keeps the last merge, from which any worker can be started again.
+"""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import ray
+
+from firth.errors import FirthError, UnavailableError
+from firth.progress import Progress, Step
+from firth_trainer.cluster.connection import Crew
+from firth_trainer.cluster.encoding import EncodedShard
+from firth_trainer.cluster.merging import apply
+from firth_trainer.cluster.worker import Worker
+from firth_trainer.descent import Descent
+from firth_trainer.losses import Outcome
+
+MERGES_PER_WORKER = 2  # In each epoch: the more workers, the sooner their copies drift apart.
+IDS_PER_ROW = 50  # The most that a worker trains on between merges, for each word of the model.
+MOST_FAILURES_IN_A_ROW = 5
+WAIT_FOR_ROOM_SECONDS = 600
+
+
+class Rounds:
+    """An engine for `fit_by_prediction`."""
+
+    worker_class: type[Worker] = Worker
+
+    def __init__(
+        self, method: str, shards: list[EncodedShard], crew: Crew, progress: Progress
+    ) -> None:
+        self._method, self._threads, self._progress = method, crew.threads, progress
+        self._shards: list[list[EncodedShard]] = [[] for _ in range(min(crew.workers, len(shards)))]
+        loads = np.zeros(len(self._shards), np.int64)
+        for shard in sorted(shards, key=lambda shard: -shard.length):
+            self._shards[lightest := int(loads.argmin())].append(shard)
+            loads[lightest] += shard.length
+        self.length = int(loads.sum())
+        self.figures: dict[str, Any] = {"workers": len(loads), "merges": 0, "replaced": 0}
+        self._workers: list[Any] = []
+
+    def run(self, descent: Descent, rng: np.random.Generator) -> Iterator[Outcome]:
+        count, seed = len(self._shards), int(rng.integers(1 << 62))
+        most_ids = IDS_PER_ROW * max(len(descent.words), 20_000)
+        turns = max(MERGES_PER_WORKER * count, -(-self.length // count // most_ids))
+        self._progress(Step("Starting workers"))
+        try:
+            self._start(descent)
+            started = time.perf_counter()
+            for epoch, turn in np.ndindex(descent.recipe.epochs, turns):
+                yield self._round_whatever_fails(descent, seed, epoch, turn, turns)
+            self.figures["epoch_seconds"] = round(time.perf_counter() - started, 2)
+        finally:
+            self._stop()
+
+    def _round_whatever_fails(self, descent: Descent, *place: int) -> Outcome:
+        for _ in range(MOST_FAILURES_IN_A_ROW):
+            try:
+                if not self._workers:
+                    self._start(descent)
+                return self._round(descent, *place)
+            except ray.exceptions.RayError as error:
+                if isinstance(getattr(error, "cause", None), FirthError):
+                    raise
+                failure = error
+                self.figures["replaced"] += 1
+                self._progress("A worker was lost. Going on from the last merge.")
+                self._stop()  # The others are in mid-round, so they too start from the last merge.
+        raise failure
+
+    def _round(self, descent: Descent, seed: int, *place: int) -> Outcome:
+        count = len(self._workers)
+        trained = [
+            worker.train.options(num_returns=1 + count).remote([seed, number], *place, count)
+            for number, worker in enumerate(self._workers)
+        ]
+        outcomes, *shares = zip(*trained, strict=True)
+        merged = [w.merge.remote(*share) for w, share in zip(self._workers, shares, strict=True)]
+        accepted = [worker.accept.remote(*merged) for worker in self._workers]
+        outcome = Outcome.of_all(ray.get(list(outcomes)))
+        trained_at = time.perf_counter()
+        results = ray.get(merged)
+        ray.get(accepted)
+        size = 0
+        for share in results:
+            for changes, matrix in zip(share, descent.matrices, strict=True):
+                apply(changes, matrix, matrix)
+                size += changes.rows.nbytes + changes.amounts.nbytes
+        self._note(merge_bytes=size, merge_seconds=time.perf_counter() - trained_at)
+        return outcome
+
+    def _note(self, **measured: float) -> None:
+        """Keep the means over all merges."""
+        self.figures["merges"] += 1
+        for name, value in measured.items():
+            mean = self.figures.get(name, 0)
+            self.figures[name] = mean + (value - mean) / self.figures["merges"]
+
+    def _start(self, descent: Descent) -> None:
+        recipe = replace(descent.recipe, learn=None, threads=self._threads)  # type: ignore[arg-type]
+        actor = ray.remote(num_cpus=self._threads, scheduling_strategy="SPREAD")(self.worker_class)
+        # Lost shards are encoded again now, before the workers take every core.
+        shards = [shard.ids for own in self._shards for shard in own]
+        ray.wait(shards, num_returns=len(shards), fetch_local=False)
+        self._workers = [actor.remote() for _ in self._shards]
+        alive = [worker.__ray_ready__.remote() for worker in self._workers]
+        if ray.wait(alive, num_returns=len(alive), timeout=WAIT_FOR_ROOM_SECONDS)[1]:
+            raise UnavailableError(
+                f"The cluster has no room for {len(alive)} workers of {self._threads} cores. "
+                "Lower --ray-workers or --threads."
+            )
+        fixed = [ray.put(value) for value in (descent.counts, descent.inventory)]
+        vectors = ray.put([matrix[:, : recipe.dim].copy() for matrix in descent.matrices])
+        ready = []
+        for worker, own in zip(self._workers, self._shards, strict=True):
+            ready.append(worker.prepare.remote(self._method, recipe, *fixed, [s.ids for s in own]))
+            ready.append(worker.start_from.remote(vectors))
+        ray.get(ready)
+
+    def _stop(self) -> None:
+        while self._workers:
+            ray.kill(self._workers.pop())

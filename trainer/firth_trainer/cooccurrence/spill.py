@@ -1,0 +1,59 @@
+"""Arrays in a temporary file. They are read, not mapped, so that they take no memory."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firth.arrays import Array
+from firth.errors import FirthError
+
+
+class Place(NamedTuple):
+    offset: int
+    length: int
+    dtype: np.dtype[Any]
+
+
+class Spill:
+    """Any thread may put and get. The file has no name, and goes when it is closed."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._size = 0
+        with _explaining():
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+
+    def put(self, array: Array) -> Place:
+        with self._lock:
+            place = Place(self._size, len(array), array.dtype)
+            self._size += array.nbytes
+        left = array.view(np.uint8)
+        with _explaining():
+            while left.size:
+                offset = place.offset + array.nbytes - left.size
+                left = left[os.pwrite(self._file.fileno(), left.data, offset) :]
+        return place
+
+    def get(self, place: Place) -> Array:
+        array = np.empty(place.length, place.dtype)
+        os.preadv(self._file.fileno(), [array.view(np.uint8).data], place.offset)
+        return array
+
+    def close(self) -> None:
+        self._file.close()
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FirthError(
+            f"Cannot write the counts of pairs to {tempfile.gettempdir()}: {error.strerror}. "
+            "Set TMPDIR to a folder with room, or lower --window."
+        ) from error
