@@ -40,7 +40,7 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
     v, u = inputs[:, :dim].astype(np.float64), outputs[:, :dim].astype(np.float64)
     targets = rng.integers(7, size=negatives + 1)  # Some are drawn twice.
     work = Workspace.of(negatives, dim)
-    work.rows[: len(rows)], work.targets[0] = rows, targets
+    work.rows[: len(rows)], work.targets[0, : len(targets)] = rows, targets
 
     loss = one_step(inputs, len(rows), outputs, 0.5, work)
 

@@ -34,24 +34,34 @@ from firth_trainer.simd import (
 
 MOST_INPUTS = 16
 """A wider window takes several steps: all of its changes at once would overshoot."""
+MOST_IN_GROUP = 6 if LANES == 8 else 12
+"""Two vectors for each output of a group take 12 of 16 registers, or 24 of 32."""
+AHEAD = 3
+"""Outputs are drawn and fetched this many steps early. One less than a power of two."""
+REUSES, REUSE_GAP = 4, 32
+"""A negative serves this many windows, this far apart, while its row is in the cache."""
 
 
 class Workspace(NamedTuple):
-    """One thread's scratch arrays. Inputs go in pairs: a row of `gradients` serves two of them.
+    """One thread's scratch arrays. The outputs go in groups, each of which fits the registers.
 
-    Numba compiles a kernel for the length of each tuple, so the loops over the first two unroll.
+    Numba compiles a kernel for the length of each tuple, so the loops over the first three unroll.
     """
 
+    each_group: tuple[int, ...]
     each_output: tuple[int, ...]
+    """An item for each output in a group."""
     each_vector: tuple[int, ...]
     """An item for each SIMD vector in a row."""
     rows: Array
     """The rows of the window's inputs, with room for one more."""
     targets: Array
-    """The rows of the outputs, for this step and the next."""
+    """The rows of the outputs, for this step and those AHEAD of it."""
     labels: Floats
-    """y for a pair of inputs, and below it for a last input that has no partner."""
+    """For each number of inputs and each group, y for its cells, and then zeros."""
     gradients: Floats
+    """For each group of n, g_ij in the cell i·n + j."""
+    changes: Floats
     hidden: Floats
     """Two rows for a method's own use."""
     hot_words: int
@@ -60,16 +70,23 @@ class Workspace(NamedTuple):
 
     @classmethod
     def of(cls, negatives: int, dim: int, hot_words: int = 0, own_rows: int = 0) -> Self:
-        outputs = negatives + 1
-        labels = padded_zeros(2, 2 * outputs)
-        labels[:, :outputs] = labels[0, outputs : 2 * outputs] = [1] + [-1] * negatives
+        groups = -(-(negatives + 1) // MOST_IN_GROUP)
+        n = -(-(negatives + 1) // groups)
+        y = np.zeros(groups * n)  # An output that only fills up the last group has no label.
+        y[: negatives + 1] = [1] + [-1] * negatives
+        cells = MOST_INPUTS * n + LANES
+        labels = padded_zeros((MOST_INPUTS + 1) * groups, cells)
+        for count in range(MOST_INPUTS + 1):
+            labels[count * groups :][:groups, : count * n] = np.tile(y.reshape(groups, n), count)
         return cls(
-            each_output=(0,) * outputs,
+            each_group=(0,) * groups,
+            each_output=(0,) * n,
             each_vector=(0,) * -(-dim // LANES),
             rows=np.zeros(MOST_INPUTS + 2, np.uint32),
-            targets=np.zeros((2, outputs), np.uint32),
+            targets=np.zeros((AHEAD + 1, groups * n), np.uint32),
             labels=labels,
-            gradients=padded_zeros(MOST_INPUTS // 2 + 1, 2 * outputs),
+            gradients=padded_zeros(groups, cells),
+            changes=padded_zeros(groups * n, dim),
             hidden=padded_zeros(2, dim),
             hot_words=hot_words,
             own_rows=own_rows,
@@ -101,10 +118,11 @@ def draw_targets(
     outputs: Floats, noise: Array, word: int, seed: int, position: int, work: Workspace
 ) -> None:
     """Choose the outputs for a position, and start to fetch them."""
-    n = len(work.each_output)
+    n = len(work.each_group) * len(work.each_output)
     for j in range(n):
-        target = draw_negative(noise, random_bits(seed, position * n + j)) if j else word
-        work.targets[position & 1, j] = row = row_of(target, work)
+        draw = (position + j * REUSE_GAP) & ~((REUSES - 1) * REUSE_GAP)  # They renew in turn.
+        target = draw_negative(noise, random_bits(seed, draw * n + j)) if j else word
+        work.targets[position & AHEAD, j] = row = row_of(target, work)
         prefetch_row(outputs, row, work)
 
 
@@ -112,54 +130,82 @@ def draw_targets(
 def step(
     inputs: Floats, count: int, outputs: Floats, position: int, rate: float, work: Workspace
 ) -> float:
-    """Update the first `count` of `work.rows` and the targets, and return their loss before."""
-    n, width = len(work.each_output), len(work.each_vector) * LANES
-    rows, g, targets = work.rows, work.gradients, work.targets[position & 1]
-    rows[count] = rows[0]  # An odd input out gets a partner, whose labels are zero.
-    pairs = (count + 1) >> 1
-    loss = spread(0.0)
+    """Update the first `count` of `work.rows` and the targets, and return their loss before.
 
-    for pair in range(pairs):
-        a, b = rows[2 * pair], rows[2 * pair + 1]
-        dots = registers(work.each_output)
-        for column in range(0, width, LANES):
+    Every change comes from the rows as they were, so a word that stands twice in the window, or is
+    drawn twice, gets its true step.
+    """
+    n, groups = len(work.each_output), len(work.each_group)
+    targets = work.targets[position & AHEAD]
+    work.rows[count] = work.rows[0]  # Inputs meet the outputs in pairs; an odd one needs a partner.
+    for group in range(groups):
+        _find_dots(inputs, count, outputs, targets[group * n :], group, work)
+    loss = spread(0.0)
+    for group in range(groups):
+        for cell in range(0, count * n, LANES):
+            y = load(work.labels, count * groups + group, cell)
+            losses, slopes = logistic_loss(y * load(work.gradients, group, cell))
+            loss += losses * (y * y)
+            store(work.gradients, group, cell, slopes * (y * rate))
+    for group in range(groups):
+        _find_output_changes(inputs, count, group, work)
+    for group in range(groups):
+        _move_inputs(inputs, count, outputs, targets[group * n :], group, work)
+    for j in range(groups * n):
+        add_row(outputs, targets[j], work.changes, j, 1.0, work)
+    summed: float = total(loss)
+    return summed
+
+
+@inlined
+def _find_dots(
+    inputs: Floats, count: int, outputs: Floats, targets: Array, group: int, work: Workspace
+) -> None:
+    n = len(work.each_output)
+    for i in range(0, count, 2):
+        a, b, dots = work.rows[i], work.rows[i + 1], registers(work.each_output)
+        for column in range(0, len(work.each_vector) * LANES, LANES):
             first, second = load(inputs, a, column), load(inputs, b, column)
             for j in range(n):
                 u = load(outputs, targets[j], column)
                 dots[j] += first * u
                 dots[n + j] += second * u
         for lane in range(0, 2 * n, LANES):
-            y = load(work.labels, 2 * pair + 1 == count, lane)
-            losses, slopes = logistic_loss(y * totals(dots, lane))
-            loss += losses * (y * y)
-            store(g, pair, lane, slopes * (y * rate))
+            store(work.gradients, group, i * n + lane, totals(dots, lane))
 
-    # Two vectors of each row at a time, or the last one twice. All reads of a column come before
-    # its writes, so a word that stands twice in the window, or is drawn twice, gets its true step.
+
+@inlined
+def _find_output_changes(inputs: Floats, count: int, group: int, work: Workspace) -> None:
+    """Take two vectors of each row at a time, or the last one twice."""
+    n, width = len(work.each_output), len(work.each_vector) * LANES
     for left in range(0, width, 2 * LANES):
-        right = min(left + LANES, width - LANES)
-        change, old = registers(work.each_output), registers(work.each_output)
+        right, sums = min(left + LANES, width - LANES), registers(work.each_output)
         for i in range(count):
-            v, w = load(inputs, rows[i], left), load(inputs, rows[i], right)
+            v, w = load(inputs, work.rows[i], left), load(inputs, work.rows[i], right)
             for j in range(n):
-                g_ij = spread(g[i >> 1, (i & 1) * n + j])
-                change[j] += v * g_ij
-                change[n + j] += w * g_ij
+                g = spread(work.gradients[group, i * n + j])
+                sums[j] += v * g
+                sums[n + j] += w * g
         for j in range(n):
-            old[j], old[n + j] = load(outputs, targets[j], left), load(outputs, targets[j], right)
+            store(work.changes, group * n + j, left, sums[j])
+            store(work.changes, group * n + j, right, sums[n + j])
+
+
+@inlined
+def _move_inputs(
+    inputs: Floats, count: int, outputs: Floats, targets: Array, group: int, work: Workspace
+) -> None:
+    n, width = len(work.each_output), len(work.each_vector) * LANES
+    for left in range(0, width, 2 * LANES):
+        right, u = min(left + LANES, width - LANES), registers(work.each_output)
+        for j in range(n):
+            u[j], u[n + j] = load(outputs, targets[j], left), load(outputs, targets[j], right)
         for i in range(count):
-            row = rows[i]
+            row = work.rows[i]
             v, w = load(inputs, row, left), load(inputs, row, right)
             for j in range(n):
-                g_ij = spread(g[i >> 1, (i & 1) * n + j])
-                v += old[j] * g_ij
-                w += old[n + j] * g_ij
+                g = spread(work.gradients[group, i * n + j])
+                v += u[j] * g
+                w += u[n + j] * g
             store(inputs, row, left, v)
             store(inputs, row, right, w)
-        for j in range(n):
-            row = targets[j]
-            v, w = load(outputs, row, left), load(outputs, row, right)
-            store(outputs, row, left, v + change[j])
-            store(outputs, row, right, w + change[n + j])
-    summed: float = total(loss)
-    return summed

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined, template
-from firth_trainer.negative_sampling import Workspace, draw_targets, prefetch_row, row_of
+from firth_trainer.negative_sampling import AHEAD, Workspace, draw_targets, prefetch_row, row_of
 from firth_trainer.sampling import random_below, random_bits
 from firth_trainer.subwords.kernel import Spelling, prefetch_parts, slide
 
@@ -57,13 +57,15 @@ def walk(
     loss, predictions = 0.0, 0
     start = end = -1
     live = (0, 0)
-    for position in range(-1, len(ids) if len(ids) else -1):
-        draw_targets(outputs, noise, _word_near(ids, position + 1), seed, position + 1, work)
-        upcoming = _word_near(ids, position + window + 1)
+    for position in range(-AHEAD, len(ids) if len(ids) else -AHEAD):
+        soon = position + AHEAD
+        draw_targets(outputs, noise, _word_near(ids, soon), seed, soon, work)
+        upcoming = _word_near(ids, soon + window)
         prefetch_row(inputs, row_of(upcoming, work), work)
         prefetch_parts(inputs, upcoming, work, spelling)
         if position == end:
             start, end = position + 1, _line_end(ids, position + 1)
+        if position < max(start, 0):
             continue
         in_reach = max(position - window, start), min(position + window + 1, end)
         live = slide(ids, live, in_reach, inputs, work, spelling)

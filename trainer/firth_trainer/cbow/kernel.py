@@ -6,8 +6,8 @@ gensim leave out the division (Irsoy et al., 2021).
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined, kernel
-from firth_trainer.negative_sampling import Workspace, add_row, step
-from firth_trainer.simd import LANES, load, spread, store
+from firth_trainer.negative_sampling import Workspace, step
+from firth_trainer.simd import LANES, load, registers, store
 from firth_trainer.subwords.kernel import Spelling
 from firth_trainer.windows import Plan, input_row, walk
 
@@ -24,21 +24,24 @@ def learn_window(
     work: Workspace,
     spelling: Spelling | None,
 ) -> tuple[float, int]:
-    width, share = len(work.each_vector) * LANES, 1 / (high - low - 1)
+    vectors, share = len(work.each_vector), 1 / (high - low - 1)
     hidden = work.hidden  # Row 0 takes the step, and row 1 keeps the mean as it was.
-    for column in range(0, width, LANES):
-        store(hidden, 1, column, spread(0.0))
+    sums = registers(work.each_vector)
     for position in range(low, high - 1):
         row = input_row(ids, position + (position >= centre), work, spelling)
-        add_row(hidden, 1, inputs, row, share, work)
-    for column in range(0, width, LANES):
-        store(hidden, 0, column, load(hidden, 1, column))
+        for i in range(vectors):
+            sums[i] += load(inputs, row, i * LANES)
+    for i in range(vectors):
+        store(hidden, 0, i * LANES, sums[i] * share)
+        store(hidden, 1, i * LANES, sums[i] * share)
     work.rows[0] = 0
     loss = step(hidden, 1, outputs, centre, rate, work)
-    add_row(hidden, 0, hidden, 1, -1.0, work)
+    for i in range(vectors):
+        sums[i] = (load(hidden, 0, i * LANES) - load(hidden, 1, i * LANES)) * share
     for position in range(low, high - 1):
         row = input_row(ids, position + (position >= centre), work, spelling)
-        add_row(inputs, row, hidden, 0, share, work)
+        for i in range(vectors):
+            store(inputs, row, i * LANES, load(inputs, row, i * LANES) + sums[i])
     return loss, 1
 
 
