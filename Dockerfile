@@ -1,9 +1,10 @@
 FROM python:3.11-slim AS build
+ARG EXTRAS=s3
 WORKDIR /src
 COPY . .
 RUN python -m venv --without-pip /opt/firth \
  && python -m pip --python /opt/firth/bin/python install --no-cache-dir \
-      --only-binary :all: --constraint constraints.txt '.[s3]' \
+      --only-binary :all: --constraint constraints.txt ".[$EXTRAS]" \
  && mkdir -p /data/models
 
 FROM python:3.11-slim

@@ -43,7 +43,9 @@ class Queries(ABC):
         return int(self.info["words"])
 
     def __contains__(self, word: str) -> bool:
-        return bool(word) and not isinstance(self.vector_batch([word])[0], FirthError)
+        """Say whether a word is in the vocabulary. One that is made from subwords is not."""
+        (result,) = self._ask(queries.VectorBatchQuery, words=[word])["results"]
+        return not ("error" in result or result.get("subwords"))
 
     def vector(self, word: str) -> Floats:
         """Return a word's vector at unit length."""

@@ -19,6 +19,11 @@ def slices(length: int, step: int) -> Iterator[slice]:
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
+def with_room(array: Array, length: int) -> Array:
+    """Return the array, or a longer copy that ends in zeros, with room to grow."""
+    return array if len(array) >= length else np.pad(array, (0, 2 * length - len(array)))
+
+
 def normalize(vectors: Floats) -> Floats:
     """Scale the rows to unit length in place, and return their former lengths.
 

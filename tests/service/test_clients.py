@@ -40,7 +40,8 @@ def client(starter_server):
 
 def test_the_client_answers_every_method_as_a_loaded_model_does(client):
     model = firth.load()
-    assert CALLS.keys() == {name for name in vars(Queries) if name[0] != "_"} - {"ask", "info"}
+    others = {name for name in vars(Queries) if name[0] != "_"} - CALLS.keys()
+    assert others == {"ask", "info", "explain"}  # The starter model's dimensions have no names.
     for name, arguments in CALLS.items():
         np.testing.assert_equal(getattr(client, name)(*arguments), getattr(model, name)(*arguments))
     assert (client.info, len(client)) == (model.info, len(model))
@@ -51,6 +52,7 @@ def test_the_client_answers_every_method_as_a_loaded_model_does(client):
     ("call", "kind"),
     [
         (lambda api: api.neighbors("catt"), firth.UnknownWordError),
+        (lambda api: api.explain("cat", "dog"), firth.InvalidInputError),
         (lambda api: api.neighbors("cat", 0), firth.InvalidInputError),
         (lambda api: api.search(vector=[1, 2]), firth.InvalidInputError),
         (lambda api: api.neighbors("cat", filter={"list": "none"}), firth.UnknownListError),

@@ -74,7 +74,7 @@ def build_image(folder):
             case "RUN", _:
                 index = {k: v for k, v in os.environ.items() if INDEX_VARIABLES.fullmatch(k)}
                 output(*stage.sandbox(env=index, writable=True), "sh", "-c", rest)
-            case "ENV", pairs:
+            case "ENV" | "ARG", pairs:
                 stage.env |= dict(Template(p).substitute(stage.env).split("=", 1) for p in pairs)
             case "USER" | "EXPOSE", [value]:
                 stage.config[instruction] = value

@@ -33,6 +33,13 @@ def pod_templates(overlay):
     }
 
 
+def ray_job():
+    job = named("ray", "RayJob", "firth-train")["spec"]
+    cluster = job["rayClusterSpec"]
+    groups = [cluster["headGroupSpec"], *cluster["workerGroupSpecs"]]
+    return job["entrypoint"], [job["submitterPodTemplate"], *(g["template"] for g in groups)]
+
+
 def containers(pod):
     """List a pod's containers in the order in which they run."""
     return pod.get("initContainers", []) + pod["containers"]

@@ -1,79 +1,86 @@
 """A real S3 server on loopback, and a store in it as the world outside Firth treats it."""
 
 import json
+import os
 import select
 import socket
 import subprocess
 import threading
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 
 import boto3
+import httpx
 import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.serving import eventually
+from tests.system.programs import free_ports, running
 
 BUCKET = "models"
 HOST = "127.0.0.1"
-CREDENTIALS = {"accessKey": "firth-test", "secretKey": "not-a-secret"}
+ACTIONS = {"writer": ["Admin"], "reader": ["Read", "List"]}
 
 
 class Seaweed:
-    def __init__(self, folder):
-        names = [
-            f"{part}.port{kind}"
-            for part in ("master", "volume", "filer", "s3")
-            for kind in ("", ".grpc")
-        ]
-        with ExitStack() as stack:
-            spare = {name: stack.enter_context(socket.create_server((HOST, 0))) for name in names}
-            self.ports = {name: listener.getsockname()[1] for name, listener in spare.items()}
-        identity = {"name": "firth", "credentials": [CREDENTIALS], "actions": ["Admin"]}
-        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        options = self.ports | {
-            "dir": ".",
-            "ip": HOST,
-            "ip.bind": HOST,
-            "master.telemetry": "false",
-            "master.peers": "none",
-            "master.volumeSizeLimitMB": 256,
-            "volume.minFreeSpace": "100MiB",
-            "s3": "true",
-            "s3.config": "s3.json",
-            "s3.port.iceberg": 0,
-            "s3.localSocket": "s3.sock",
-            "filer.localSocket": "filer.sock",
-        }
-        command = ["weed", "-logtostderr", "server", *(f"-{k}={v}" for k, v in options.items())]
-        self._log = folder / "log"
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-
-    def wait(self):
-        """Connect, with the variables of `environment` set."""
+    def __init__(self, ports):
+        self.ports = ports
         self.s3 = boto3.Session().client("s3", config=Config(retries={"total_max_attempts": 1}))
 
-        def writable():
-            assert self.process.poll() is None, self._log.read_text()
-            with suppress(BotoCoreError, ClientError):
-                if not self.s3.list_buckets()["Buckets"]:
-                    self.s3.create_bucket(Bucket=BUCKET)
-                return self.s3.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
-
-        eventually(writable, seconds=90)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
+    def writable(self):
+        with suppress(BotoCoreError, ClientError):
+            if not self.s3.list_buckets()["Buckets"]:
+                self.s3.create_bucket(Bucket=BUCKET)
+            return self.s3.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
 
 
-def environment(port):
+@contextmanager
+def s3_server(folder):
+    """Start a server with the bucket, and give this process the writer's variables."""
+    identities = [
+        {"name": who, "actions": may, "credentials": [{"accessKey": who, "secretKey": "secret"}]}
+        for who, may in ACTIONS.items()
+    ]
+    (folder / "s3.json").write_text(json.dumps({"identities": identities}))
+    parts = ("master", "volume", "filer", "s3")
+    names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    options = ports | {
+        "dir": ".",
+        "ip": HOST,
+        "ip.bind": HOST,
+        "master.telemetry": "false",
+        "master.peers": "none",
+        "master.volumeSizeLimitMB": 256,
+        "volume.minFreeSpace": "100MiB",
+        "s3": "true",
+        "s3.config": "s3.json",
+        "s3.port.iceberg": 0,
+        "s3.localSocket": "s3.sock",
+        "filer.localSocket": "filer.sock",
+    }
+    flags = [f"-{name}={value}" for name, value in options.items()]
+    status = partial(httpx.get, f"http://{HOST}:{ports['s3.port']}/status", trust_env=False)
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        running("weed", "-logtostderr", "server", *flags, folder=folder, ready=status),
+    ):
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        for name, value in environment(ports["s3.port"]).items():
+            patch.setenv(name, value)
+        server = Seaweed(ports)
+        eventually(server.writable, seconds=90)
+        yield server
+
+
+def environment(port, who="writer"):
     """Keep every S3 client on loopback, whatever this machine's own settings are."""
     return {
         "AWS_ENDPOINT_URL": f"http://{HOST}:{port}",
-        "AWS_ACCESS_KEY_ID": CREDENTIALS["accessKey"],
-        "AWS_SECRET_ACCESS_KEY": CREDENTIALS["secretKey"],
+        "AWS_ACCESS_KEY_ID": who,
+        "AWS_SECRET_ACCESS_KEY": "secret",
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": "/dev/null",

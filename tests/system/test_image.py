@@ -13,7 +13,7 @@ from tests.serving import eventually
 from tests.system.image import Stage
 from tests.system.manifests import containers, named, pod_templates
 from tests.system.programs import output
-from tests.system.s3_accounts import s3_server
+from tests.system.seaweed import ACTIONS, BUCKET, environment
 
 KUBELET = (Path(__file__).parent / "kubelet.py").read_text()
 # The manifests switch service links off, but the image must also work in a pod that has them.
@@ -185,8 +185,8 @@ def test_nightly_releases_on_a_volume(image, start_pod, topics):
     release_nightly(Node(image, "examples/volume"), start_pod, topics)
 
 
-def test_nightly_releases_in_a_bucket(image, start_pod, topics, tmp_path):
-    node = Node(image, "examples/s3", overrides={"FIRTH_STORE": "s3://nightly/firth"})
-    with s3_server(tmp_path, "nightly") as variables:
-        node.secrets |= {f"firth-s3-{who}": values for who, values in variables.items()}
-        release_nightly(node, start_pod, topics)
+def test_nightly_releases_in_a_bucket(image, start_pod, topics, seaweed):
+    node = Node(image, "examples/s3", overrides={"FIRTH_STORE": f"s3://{BUCKET}/nightly"})
+    port = seaweed.ports["s3.port"]
+    node.secrets |= {f"firth-s3-{who}": environment(port, who) for who in ACTIONS}
+    release_nightly(node, start_pod, topics)

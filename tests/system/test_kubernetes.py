@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from firth_service.settings import ServiceSettings
-from tests.system.manifests import OVERLAYS, named, objects, pod_templates, rendered
+from tests.system.manifests import OVERLAYS, named, objects, pod_templates, ray_job, rendered
 from tests.system.programs import free_ports, output, program, running
 
 
@@ -102,6 +102,14 @@ def test_every_object_and_pod_is_accepted_with_no_warning(kubectl, overlay):
     assert len(applied.split()) == len(text.split("\n---\n"))
     for template in pod_templates(overlay).values():
         assert admit(kubectl, template) == "pod/trial\n"
+
+
+def test_the_ray_jobs_pods_are_accepted_and_only_they_reach_each_other(kubectl):
+    policy = named("ray", "NetworkPolicy", "firth-ray")
+    kubectl("apply", "--validate=strict", "-f", "-", input=json.dumps(policy))
+    for template in ray_job()[1]:
+        assert admit(kubectl, template) == "pod/trial\n"
+        assert policy["spec"]["podSelector"]["matchLabels"] == template["metadata"]["labels"]
 
 
 def test_this_server_would_refuse_a_laxer_pod_or_a_misspelt_field(kubectl):

@@ -1,6 +1,6 @@
 """All that is proved of a folder, on S3; and what only S3 can do wrong."""
 
-import os
+import gzip
 import secrets
 from contextlib import closing
 
@@ -15,22 +15,7 @@ from tests.samples import random_vectors, unit
 from tests.service.test_failures import *  # noqa: F403
 from tests.service.test_reloading import *  # noqa: F403
 from tests.serving import check_answers, eventually, run, under_load
-from tests.system.seaweed import BucketPlace, Link, Seaweed, environment
-
-
-@pytest.fixture(scope="module")
-def seaweed(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            patch.delenv(name)
-        server = Seaweed(tmp_path_factory.mktemp("seaweed"))
-        try:
-            for name, value in environment(server.ports["s3.port"]).items():
-                patch.setenv(name, value)
-            server.wait()
-            yield server
-        finally:
-            server.stop()
+from tests.system.seaweed import BucketPlace, Link, environment
 
 
 @pytest.fixture
@@ -137,3 +122,13 @@ def test_a_wrong_bucket_or_key_is_named(store, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
     message = run("models", "--store", store, check=False).stderr
     assert ("SignatureDoesNotMatch" in message, "mistyped" in message) == (True, False)
+
+
+def test_a_cluster_reads_its_corpus_from_a_bucket(store, place, topics):
+    place.write("text/plain.txt", topics.read_bytes())
+    place.write("text/more/packed.gz", gzip.compress(b"only in the packed file\n" * 5))
+    place.write("text/.hidden", b"never read\n" * 5)
+    options = ["--ray", "local", "--ray-workers", 2, "--epochs", 2, "--dim", 16]
+    run("train", f"{store}/text", *options, "--store", store)
+    model = firth.load(store=store)
+    assert (len(model), model.info["corpus"]["words"]) == (120 + 5, 30_000 + 25)

@@ -53,7 +53,7 @@ def test_a_cbow_step_is_the_true_gradient(dim, subwords):
     ids, targets = np.array([0, 1, 2, 3, 1], np.int32), [2, 0, 3]
     ngrams = [[4, 5], [5, 6], [4, 6], [6, 6]] if subwords else [[]] * 4
     work = Workspace.of(2, dim)
-    work.targets[0] = targets
+    work.targets[:] = targets
 
     def loss():
         hidden = np.mean([v[[word, *ngrams[word]]].mean(axis=0) for word in (0, 1, 3, 1)], axis=0)

@@ -22,8 +22,8 @@ def fit_on_cluster(
         from firth_trainer.cluster.encoding import encode_shards
         from firth_trainer.cluster.rounds import Rounds
 
-        corpus, shards = encode_shards(text, settings, crew.workers, progress, earlier)
+        corpus, stretches = encode_shards(text, settings, crew.workers, progress, earlier)
         progress(corpus.summary)
-        engine = Rounds(settings.method, shards, crew, progress)
+        engine = Rounds(settings.method, stretches, crew, progress)
         settings = settings.model_copy(update={"threads": crew.threads})
         return corpus, fit_by_prediction(method, corpus, engine, settings, progress)

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 import ray
 
-from firth.arrays import Array, Ids
+from firth.arrays import Array, Ids, slices, with_room
 from firth.files import shown_name
 from firth.progress import Progress, Step, silent
 from firth.text import TextRules
-from firth_trainer.cluster.shards import Shard, cut
+from firth_trainer.cluster.shards import SHARDS_PER_WORKER, SMALLEST, Shard, cut
 from firth_trainer.corpus.encoding import Counted, choose_vocabulary, no_pairs, renumber, write_ids
 from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.corpus.runs import END
@@ -28,10 +28,16 @@ from firth_trainer.settings import TrainingSettings
 
 
 @dataclass(frozen=True)
-class EncodedShard:
+class Stretch:
+    """A part of one shard's ids."""
+
     ids: Any
     """A reference to an array."""
-    length: int
+    part: slice
+
+    @property
+    def length(self) -> int:
+        return int(self.part.stop - self.part.start)
 
 
 @contextmanager
@@ -59,7 +65,7 @@ def encode_shards(
     workers: int,
     progress: Progress,
     earlier: Earlier | None,
-) -> tuple[Counted, list[EncodedShard]]:
+) -> tuple[Counted, list[Stretch]]:
     shards = cut(text, settings.encoding, workers)
     encode, translate = (ray.remote(num_returns=2)(task) for task in (_encode, _renumber))
     encoded = [encode.remote(shard, settings.rules, settings.encoding) for shard in shards]
@@ -71,22 +77,26 @@ def encode_shards(
         ids, tallied = encoded.pop(0)
         words, own_counts = ray.get(tallied)
         global_ids = np.fromiter(map(id_of.__getitem__, words), np.int32)
-        counts = np.pad(counts, (0, len(id_of) - len(counts)))
+        counts = with_room(counts, len(id_of))
         counts[global_ids] += own_counts
         words_read += int(own_counts.sum())
         pending.append((ids, ray.put(global_ids)))
         progress(Step("Reading", len(pending), len(shards), words=words_read))
 
     known = earlier.counts if earlier else {}
-    words, counts, final = choose_vocabulary(list(id_of), counts, settings.min_count, known)
+    words, counts, final = choose_vocabulary(
+        list(id_of), counts[: len(id_of)], settings.min_count, known
+    )
     shared = ray.put(final)
     translated = [translate.remote(*references, shared) for references in pending]
     results = ray.get([result for _, result in translated])
     if not any(paired for _, paired in results):
         raise no_pairs()
     names = [shown_name(place) for place in dict.fromkeys(shard.place for shard in shards)]
+    # A compressed file was read whole, so it is shared out now.
+    fair = sum(length for length, _ in results) / (workers * SHARDS_PER_WORKER)
     return Counted(words, counts, settings.rules, names, words_read, earlier), [
-        EncodedShard(ids, length)
+        Stretch(ids, part)
         for (ids, _), (length, _) in zip(translated, results, strict=True)
-        if length
+        for part in slices(length, max(int(1.5 * fair), SMALLEST // 4))
     ]

@@ -15,14 +15,16 @@ import ray
 from firth.errors import FirthError, UnavailableError
 from firth.progress import Progress, Step
 from firth_trainer.cluster.connection import Crew
-from firth_trainer.cluster.encoding import EncodedShard
+from firth_trainer.cluster.encoding import Stretch
 from firth_trainer.cluster.merging import apply
 from firth_trainer.cluster.worker import Worker
 from firth_trainer.descent import Descent
 from firth_trainer.losses import Outcome
 
-MERGES_PER_WORKER = 2  # In each epoch: the more workers, the sooner their copies drift apart.
+# Merges in each epoch. The more workers, the sooner their copies drift apart.
+MERGES_PER_WORKER, FEWEST_MERGES = 3, 8
 IDS_PER_ROW = 50  # The most that a worker trains on between merges, for each word of the model.
+FEWEST_IDS = 100_000  # Less would not be worth a round.
 MOST_FAILURES_IN_A_ROW = 5
 WAIT_FOR_ROOM_SECONDS = 600
 
@@ -33,22 +35,25 @@ class Rounds:
     worker_class: type[Worker] = Worker
 
     def __init__(
-        self, method: str, shards: list[EncodedShard], crew: Crew, progress: Progress
+        self, method: str, stretches: list[Stretch], crew: Crew, progress: Progress
     ) -> None:
         self._method, self._threads, self._progress = method, crew.threads, progress
-        self._shards: list[list[EncodedShard]] = [[] for _ in range(min(crew.workers, len(shards)))]
-        loads = np.zeros(len(self._shards), np.int64)
-        for shard in sorted(shards, key=lambda shard: -shard.length):
-            self._shards[lightest := int(loads.argmin())].append(shard)
-            loads[lightest] += shard.length
+        self._stretches: list[list[Stretch]] = [
+            [] for _ in range(min(crew.workers, len(stretches)))
+        ]
+        loads = np.zeros(len(self._stretches), np.int64)
+        for stretch in sorted(stretches, key=lambda stretch: -stretch.length):
+            self._stretches[lightest := int(loads.argmin())].append(stretch)
+            loads[lightest] += stretch.length
         self.length = int(loads.sum())
         self.figures: dict[str, Any] = {"workers": len(loads), "merges": 0, "replaced": 0}
         self._workers: list[Any] = []
 
     def run(self, descent: Descent, rng: np.random.Generator) -> Iterator[Outcome]:
-        count, seed = len(self._shards), int(rng.integers(1 << 62))
+        count, seed = len(self._stretches), int(rng.integers(1 << 62))
         most_ids = IDS_PER_ROW * max(len(descent.words), 20_000)
-        turns = max(MERGES_PER_WORKER * count, -(-self.length // count // most_ids))
+        turns = max(MERGES_PER_WORKER * count, FEWEST_MERGES, -(-self.length // count // most_ids))
+        turns = min(turns, -(-self.length // count // FEWEST_IDS))
         self._progress(Step("Starting workers"))
         try:
             self._start(descent)
@@ -106,9 +111,9 @@ class Rounds:
         recipe = replace(descent.recipe, learn=None, threads=self._threads)  # type: ignore[arg-type]
         actor = ray.remote(num_cpus=self._threads, scheduling_strategy="SPREAD")(self.worker_class)
         # Lost shards are encoded again now, before the workers take every core.
-        shards = [shard.ids for own in self._shards for shard in own]
+        shards = [*{stretch.ids for own in self._stretches for stretch in own}]
         ray.wait(shards, num_returns=len(shards), fetch_local=False)
-        self._workers = [actor.remote() for _ in self._shards]
+        self._workers = [actor.remote() for _ in self._stretches]
         alive = [worker.__ray_ready__.remote() for worker in self._workers]
         if ray.wait(alive, num_returns=len(alive), timeout=WAIT_FOR_ROOM_SECONDS)[1]:
             raise UnavailableError(
@@ -118,8 +123,8 @@ class Rounds:
         fixed = [ray.put(value) for value in (descent.counts, descent.inventory)]
         vectors = ray.put([matrix[:, : recipe.dim].copy() for matrix in descent.matrices])
         ready = []
-        for worker, own in zip(self._workers, self._shards, strict=True):
-            ready.append(worker.prepare.remote(self._method, recipe, *fixed, [s.ids for s in own]))
+        for worker, own in zip(self._workers, self._stretches, strict=True):
+            ready.append(worker.prepare.remote(self._method, recipe, *fixed, own))
             ready.append(worker.start_from.remote(vectors))
         ray.get(ready)
 

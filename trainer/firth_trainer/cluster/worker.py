@@ -9,6 +9,7 @@ import numpy as np
 import ray
 
 from firth.arrays import Floats, Ids
+from firth_trainer.cluster.encoding import Stretch
 from firth_trainer.cluster.merging import Changes, apply, changes_in, merge
 from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.descent import Descent, Recipe, epoch_jobs
@@ -26,14 +27,14 @@ class Worker:
         recipe: Recipe,
         counts: Ids,
         inventory: Inventory | None,
-        shards: list[Any],
+        stretches: list[Stretch],
     ) -> None:
         # The kernel goes by name: a pickled one would miss the cache, and be compiled again.
         learn = import_module(f"firth_trainer.{method}").METHOD.learn
         self._descent = Descent(replace(recipe, learn=learn), counts, inventory)
         self._ids = IdFile(TemporaryFile())  # noqa: SIM115 (it lasts as long as the process)
-        for shard in shards:
-            self._ids.append(ray.get(shard))
+        for stretch in stretches:
+            self._ids.append(ray.get(stretch.ids)[stretch.part])
 
     def start_from(self, vectors: list[Floats]) -> None:
         for matrix, start in zip(self._descent.matrices, vectors, strict=True):

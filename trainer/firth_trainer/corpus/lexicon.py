@@ -6,7 +6,7 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from firth.arrays import Array, Ids
+from firth.arrays import Array, Ids, with_room
 from firth.errors import InvalidInputError, quoted
 from firth.files import undecodable
 from firth.parallel import ordered_map
@@ -92,7 +92,7 @@ class Lexicon:
         return np.fromiter(map(self._ids.__getitem__, words), np.int32)
 
     def _count(self, ids: Array) -> None:
-        self._counts = _with_room(self._counts, len(self._ids))
+        self._counts = with_room(self._counts, len(self._ids))
         tally(ids, self._counts)
 
     def _forget_runs(self) -> None:
@@ -128,14 +128,14 @@ class Lexicon:
         if self.rules.tokenizer == "words":
             self._unsplit.update((w, self._ids[w]) for w in words if len(w) > 7 and is_unsplit(w))
         used = self._spelling_starts[known]
-        self._spellings = _with_room(self._spellings, used + len(ids))
+        self._spellings = with_room(self._spellings, used + len(ids))
         self._spellings[used : used + len(ids)] = ids
         ends = used + np.cumsum(~is_end)[is_end]
-        self._spelling_starts = _with_room(self._spelling_starts, known + 1 + len(ends))
+        self._spelling_starts = with_room(self._spelling_starts, known + 1 + len(ends))
         self._spelling_starts[known + 1 : known + 1 + len(ends)] = ends
 
     def _refuse_unsplit_text(self, size: int) -> None:
-        self._counts = _with_room(self._counts, len(self._ids))
+        self._counts = with_room(self._counts, len(self._ids))
         in_clauses = sum(len(w.encode()) * int(self._counts[i]) for w, i in self._unsplit.items())
         if in_clauses > size / 5:
             raise InvalidInputError(
@@ -149,10 +149,6 @@ def _checked(sentence: Sequence[str]) -> list[str]:
     if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable):
         raise mixed_sentences(sentence)
     return list(sentence)  # A copy: some readers fill one list again and again.
-
-
-def _with_room(array: Array, length: int) -> Array:
-    return array if len(array) >= length else np.pad(array, (0, 2 * length - len(array)))
 
 
 @kernel
