@@ -1,6 +1,7 @@
 """Find the command, and import only what it needs."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -40,6 +41,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    # Collecting garbage among the imports, and again at exit, would take a quarter of a short run.
+    gc.set_threshold(50_000)
     try:
         _run(sys.argv[1:])
         sys.stdout.flush()
@@ -48,6 +51,7 @@ def main() -> None:
         os._exit(130)  # A plain exit would wait for threads that are deep in native code.
     except BrokenPipeError:
         os._exit(141)
+    gc.freeze()
 
 
 def _run(arguments: list[str]) -> None:
