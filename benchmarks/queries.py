@@ -1,22 +1,11 @@
-"""Queries in Python, beside gensim, on one core: taskset -c 0 python -m benchmarks.queries STORE"""
+"""Batches and filters, on one core: taskset -c 0 python -m benchmarks.queries STORE"""
 
 import argparse
-import time
-from collections.abc import Callable
 
 import numpy as np
 
 import firth
-from benchmarks.measuring import as_gensim, print_row
-
-
-def each(call: Callable[[str], object], words: list[str]) -> float:
-    """Return the mean microseconds of a call."""
-    call(words[-1])
-    started = time.perf_counter()
-    for word in words:
-        call(word)
-    return (time.perf_counter() - started) / len(words) * 1e6
+from benchmarks.measuring import as_gensim, duration, each, print_row
 
 
 def main() -> None:
@@ -27,26 +16,16 @@ def main() -> None:
     rng = np.random.default_rng(3)
     vocabulary = np.array(model.words, object)
     words = rng.choice(vocabulary, min(10_000, len(model)), replace=False).tolist()
-    few, (a, b) = words[:200], words[-2:]
+    few = words[:500]
 
     def show(name: str, ours: float, theirs: float) -> None:
-        print_row(name, f"{ours:,.0f} µs", f"{theirs:,.0f} µs", f"{theirs / ours:.1f}x")
+        print_row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}x")
 
-    loop = each(peer.most_similar, few * 3)
-    batch = each(lambda _: model.neighbors_batch(words), [a]) / len(words)
+    loop = each(peer.most_similar, few, 2)
+    batch = each(lambda _: model.neighbors_batch(words), [None]) / len(words)
     show(f"each word in a batch of {len(words):,}", batch, loop)
-    show("neighbours", each(model.neighbors, words[:2000]), loop)
-    show("neighbours, `exact`", each(lambda w: model.neighbors(w, exact=True), few * 3), loop)
-    for name, ours, theirs in [
-        ("analogy", lambda w: model.analogy(w, a, b), lambda w: peer.most_similar([w, b], [a])),
-        (
-            "3CosMul",
-            lambda w: model.search([w, b], [a], method="cosmul"),
-            lambda w: peer.most_similar_cosmul([w, b], [a]),
-        ),
-        ("rank", lambda w: model.rank(w, a), lambda w: peer.rank(w, a)),
-    ]:
-        show(name, each(ours, few), each(theirs, few[:10]))
+    show("neighbours", each(model.neighbors, words[:2000], 2), loop)
+    show("neighbours, `exact`", each(lambda w: model.neighbors(w, exact=True), few, 2), loop)
 
     for share in (1, 0.9, 0.1, 0.001):
         only = rng.choice(vocabulary, int(share * len(model)), replace=False).tolist()

@@ -1,90 +1,79 @@
-"""Each predictive method beside its peer: python -m benchmarks.training RAW SPLIT [JOB...]
+"""Each method beside its peer: python -m benchmarks.training RAW SPLIT [JOB...]
 
-Firth's time is the whole command, from raw text to a published model. gensim gets text that is
-already split, through `corpus_file`, and only its training call is timed.
+Firth's time is the whole command, from raw text to a published model, with its kernels compiled.
 """
 
 import argparse
+import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
 
 import firth
 from benchmarks.measuring import FIRTH, Timing, as_gensim, print_row, quality, timed
-from firth.parallel import cores
 
-GENSIM = """
-import sys, time
-from gensim.models import FastText, KeyedVectors, Word2Vec
-from gensim.models.phrases import Phrases
-from gensim.models.word2vec import LineSentence
 
-def with_phrases(text):
-    phrases = Phrases(LineSentence(text), min_count=5, threshold=0.5, scoring="npmi").freeze()
-    with open(out + ".txt", "w") as joined:
-        joined.writelines(" ".join(phrases[line]) + "\\n" for line in LineSentence(text))
-    return out + ".txt"
+class Job(NamedTuple):
+    method: str
+    """Firth's options for it."""
+    equal: str
+    """Further ones, which make the settings those of the peer."""
+    peer: str | None
+    settings: dict[str, float]
 
-text, out, threads = sys.argv[1:]
-usual = dict(vector_size=100, window=5, negative=5, epochs=5, workers=int(threads))
-started = time.perf_counter()
-model = {call}
-print(time.perf_counter() - started)
-vectors = KeyedVectors(model.wv.vector_size)
-vectors.add_vectors(model.wv.index_to_key, model.wv.vectors)
-vectors.save(out)
-"""
 
-# gensim's call; the options that choose the same method; and those that make the settings equal.
-# CBOW's rates differ, since gensim leaves a division out of the gradient: each side has its best.
+CLASSIC = "--epochs 5 --sample 1e-3 --learning-rate 0.025"
+THINNED = {"sg": 1, "sample": 1e-4, "alpha": 0.05}
 JOBS = {
-    "skipgram": (
-        "Word2Vec(corpus_file=text, sg=1, sample=1e-3, alpha=0.025, **usual)",
-        "",
-        "--epochs 5 --sample 1e-3 --learning-rate 0.025",
-    ),
-    "classic": (
-        "Word2Vec(corpus_file=text, sg=1, **usual | dict(vector_size=300, negative=10))",
+    "skipgram": Job("", CLASSIC, "word2vec", {"sg": 1}),
+    "50": Job("--dim 50", CLASSIC, "word2vec", {"sg": 1, "vector_size": 50}),
+    "300": Job(
         "--dim 300 --negative 10",
-        "--epochs 5 --sample 1e-3 --learning-rate 0.025",
+        CLASSIC,
+        "word2vec",
+        {"sg": 1, "vector_size": 300, "negative": 10},
     ),
-    "cbow": (
-        "Word2Vec(corpus_file=text, sample=1e-4, alpha=0.075, **usual)",
-        "--method cbow",
-        "--epochs 5 --sample 1e-4 --window 5",
+    # The rates differ, since gensim leaves a division out of the gradient: each side has its best.
+    "cbow": Job(
+        "--method cbow", "--epochs 5 --window 5", "word2vec", {"sample": 1e-4, "alpha": 0.075}
     ),
-    "subwords": (
-        "FastText(corpus_file=text, sg=1, sample=1e-4, alpha=0.05, **usual)",
-        "--subwords",
-        "",
-    ),
-    "phrases": (
-        "Word2Vec(corpus_file=with_phrases(text), sg=1, sample=1e-4, alpha=0.05, **usual)",
-        "--phrases",
-        "",
-    ),
+    "subwords": Job("--subwords", "--epochs 5", "fasttext", THINNED),
+    "phrases": Job("--phrases", "--epochs 5", "phrases", THINNED),
+    "glove": Job("--method glove", "--sample 0", "stanford" if "GLOVE" in os.environ else None, {}),
+    "ppmi-svd": Job("--method ppmi-svd", "", "scipy", {}),
+    "counts": Job("--method counts --dim 1000", "", None, {}),
 }
 
 
-def compare(job: str, raw: Path, split: Path, scratch: str) -> None:
-    call, method, equal = JOBS[job]
-    saved, store = f"{scratch}/gensim.kv", f"{scratch}/store"
-    command = [sys.executable, "-c", GENSIM.format(call=call), split, saved, cores()]
-    peer = timed(command, {"OPENBLAS_NUM_THREADS": "1"})
-    peer = Timing(float(peer.output), peer.peak_mb, "")
+def train(text: object, store: str, options: str) -> Timing:
+    return timed([*FIRTH, "train", text, "--store", store, *options.split()])
 
-    def show(label: str, timing: Timing, vectors: object) -> None:
-        speed, memory = f"{peer.seconds / timing.seconds:.1f}x", f"{timing.peak_mb:.0f} MB"
-        print_row(job, label, f"{timing.seconds:.1f} s", speed, memory, quality(vectors))
 
-    show("gensim", peer, KeyedVectors.load(saved))
-    runs = [("Firth, first run", equal), ("Firth", equal)]
-    for label, options in runs + [("Firth's defaults", "")] * bool(equal):
-        command = [*FIRTH, "train", raw, "--store", store, *f"{method} {options}".split()]
-        timing = timed(command, {"NUMBA_CACHE_DIR": f"{scratch}/kernels"})
-        show(label, timing, as_gensim(firth.load(store=store)))
+def compare(name: str, raw: Path, split: Path | None, variants: dict[str, str]) -> None:
+    """Run the peer if there is split text, and then Firth with each variant's further options."""
+    job, peer = JOBS[name], None
+
+    def show(label: str, seconds: float, megabytes: float, vectors: KeyedVectors) -> None:
+        speed = f"{peer / seconds:.1f}x" if peer else ""
+        print_row(name, label, f"{seconds:.1f} s", speed, f"{megabytes:.0f} MB", quality(vectors))
+
+    with TemporaryDirectory() as scratch:
+        if job.peer and split:
+            arguments = [job.peer, split, f"{scratch}/peer", json.dumps(job.settings)]
+            blas = {} if job.peer == "scipy" else {"OPENBLAS_NUM_THREADS": "1"}
+            timing = timed([sys.executable, "-m", "benchmarks.trainers", *arguments], blas)
+            *notes, seconds = timing.output.splitlines()
+            peer, label = float(seconds), ", ".join([job.peer, *notes])
+            show(label, peer, timing.peak_mb, KeyedVectors.load(f"{scratch}/peer"))
+        train(datapath("lee_background.cor"), f"{scratch}/compiling", job.method)
+        for label, options in variants.items():
+            timing = train(raw, store := f"{scratch}/{label}", f"{job.method} {options}")
+            show(label, timing.seconds, timing.peak_mb, as_gensim(firth.load(store=store)))
 
 
 def main() -> None:
@@ -92,10 +81,13 @@ def main() -> None:
     parser.add_argument("raw", type=Path)
     parser.add_argument("split", type=Path)
     parser.add_argument("jobs", nargs="*", default=["skipgram"], help=", ".join(JOBS))
+    parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
-    for job in arguments.jobs:
-        with TemporaryDirectory() as scratch:
-            compare(job, arguments.raw, arguments.split, scratch)
+    for name in arguments.jobs:
+        variants = {"Firth": JOBS[name].equal}
+        if variants["Firth"] not in ("", "--epochs 5"):
+            variants["Firth's defaults"] = ""
+        compare(name, arguments.raw, None if arguments.no_peer else arguments.split, variants)
 
 
 if __name__ == "__main__":
