@@ -1,6 +1,7 @@
 """Score embeddings on analogies and word pairs, by the rules of gensim's evaluators."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -67,11 +68,14 @@ class _Judged:
     """The commonest words. Of those that differ only in case, the commonest stands for all."""
 
     def __init__(self, embeddings: Embeddings, settings: EvaluationSettings) -> None:
-        self._fold = str if settings.keep_case else str.upper
+        self._case = str if settings.keep_case else str.upper
         self._ids: dict[str, int] = {}
         words = enumerate(islice(embeddings.vocabulary, settings.most_frequent))
         self._heads = np.array([self._ids.setdefault(self._fold(word), n) for n, word in words])
         self._vectors = embeddings.vectors[: len(self._heads)]
+
+    def _fold(self, word: str) -> str:
+        return self._case(unicodedata.normalize("NFC", word))
 
     def _look_up(self, lines: Sequence[Sequence[str]]) -> tuple[Ids, Mask]:
         ids = np.array([[self._ids.get(self._fold(word), -1) for word in line] for line in lines])

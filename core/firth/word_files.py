@@ -1,27 +1,41 @@
 """Files with a word on each line."""
 
+import csv
 import io
+import re
 from os import PathLike
 from pathlib import Path
 
 from firth.errors import InvalidInputError, quoted
 from firth.files import Source
 
+_NOT_A_WORD = re.compile(r"[\t\0\udc80-\udcff]")
+
 
 def read_words(path: str | PathLike[str]) -> list[str]:
     """Read UTF-8 lines, without empty ones, the spaces around words, or a spreadsheet's quotes."""
+    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
     with Source(Path(path)).open() as stream:
-        lines = io.StringIO(stream.read().decode("utf-8-sig"), newline=None)
-    words = [word for line in lines if (word := line.strip(" \t\n"))]
-    for word in words:
-        if "\t" in word or "\0" in word:
+        text = stream.read().decode("utf-8-sig", "surrogateescape")
+        if re.fullmatch(r'\s*\[\s*".*"\s*\]\s*', text, re.DOTALL):
+            raise InvalidInputError(f"{path} is a JSON list. Save it with one word on each line.")
+        lines = io.StringIO(text, newline=None)
+        if ".csv" in suffixes:
+            delimiter = ";" if text.count(";") > max(text.count(","), text.count("\n") / 2) else ","
+            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+            cells = [[word for cell in row if (word := cell.strip(" \t"))] for row in rows]
+        else:
+            cells = [[unquoted(word)] for line in lines if (word := line.strip(" \t\n"))]
+    for row in cells:
+        if len(row) > 1 or any(map(_NOT_A_WORD.search, row)):
             raise InvalidInputError(
-                f"{path} must be UTF-8 text with one word on each line, but has {quoted(word)}."
+                f"{path} must be UTF-8 text with one word on each line, but has "
+                f"{', '.join(map(quoted, row[:3]))}. Save the words alone, as UTF-8."
             )
-    return [_unquoted(word) for word in words]
+    return [word for row in cells for word in row]
 
 
-def _unquoted(word: str) -> str:
+def unquoted(word: str) -> str:
     if len(word) > 2 and word[0] == word[-1] == '"':
         return word[1:-1].replace('""', '"')
     return word

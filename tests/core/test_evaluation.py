@@ -49,6 +49,8 @@ def test_scores_equal_gensims(keep_case, store):
     "content",
     [
         "a\tb\t9\na\tc\t2.5\na\td\t5\na\tx\t1\n",
+        "Word 1,Word 2,Human (mean),1,2\na,b,9,9,9\na,c,2.5,2,3\na,d,5,5,5\na,x,1,1,1\n",
+        ",0,1,2\n0,a,b,9\n1,a,c,2.5\n2,a,d,5\n3,a,x,1\n",
         "a b 9\r\n\r\na  c 2.5\r\nA D 5\r\na x 1",
         "\ufeffRatings\nWord 1;Word 2;Mean\na;b;9\na;c;2,5\na;d;5\na;x;1\n;;\n",
         ',one,two,mean\n0,"a",b,9\n1,a,c,2.5\n2,a,d,5\n3,a,x,1\n',
@@ -61,6 +63,26 @@ def test_pair_files_read_alike_however_they_were_saved(content):
     assert (score.value, score.covered, score.total) == (pytest.approx(0.5), 3, 4)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        ": one\na\tb c  d\n",
+        ": one\na, b, c, d\n",
+        '": one","","",""\n"a","b","c","d"\n"","","",""\n',
+        ": one;;;;\na;b;c;d;\n",
+    ],
+)
+def test_analogy_files_read_alike_however_they_were_saved(content):
+    Path("q").write_text(content)
+    (score,) = evaluate(PLANE, analogies="q")
+    assert (score.sections[0].name, score.value, score.covered, score.total) == ("one", 1, 1, 1)
+
+
+def test_a_combining_accent_matches_a_composed_one():
+    Path("p").write_bytes("cafe\u0301 tea 1\n".encode())
+    assert evaluate(Embeddings.of(["caf\xe9", "tea"], [[1, 0], [1, 1]]), pairs="p")[0].covered == 1
+
+
 def test_a_file_that_the_model_does_not_cover_has_no_score():
     Path("q").write_text("w x y z\n")
     Path("p").write_text("x y 1\n")
@@ -70,7 +92,16 @@ def test_a_file_that_the_model_does_not_cover_has_no_score():
 
 @pytest.mark.parametrize(
     ("kind", "content"),
-    [("analogies", "a b c d\na b c\n"), ("pairs", "a b 1\na c\n"), ("pairs", "\na,b,n/a\na,c,1\n")],
+    [
+        ("analogies", "a,b,c,d\n,b,c,d\n"),
+        ("pairs", "\na,,3\na,c,4\n"),
+        ("pairs", "\na,b,,1\na,c,2,3\n"),
+        ("pairs", "a,b,1,1\na,c,n/a,3\na,d,2,3\n"),
+        ("pairs", "\nnew york city 3\na b 2\n"),
+        ("analogies", "a b c d\na b c\n"),
+        ("pairs", "a b 1\na c\n"),
+        ("pairs", "\na,b,n/a\na,c,1\n"),
+    ],
 )
 def test_a_bad_line_is_refused(kind, content):
     Path("file").write_text(content)

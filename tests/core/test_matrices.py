@@ -50,6 +50,20 @@ def test_an_unusable_array_is_refused(array, message):
         ("w.tsv", "word\tcount\noak\t9\nelm\t8\ntin\t7\n"),
         ("w.csv", 'word\n"oak"\n"elm"\n"tin"\n'),
         ("w.csv", ",word,count\n0,oak,9\n1,elm,8\n2,tin,7\n"),
+        ("w.csv", "0,oak\n1,elm\n2,tin\n"),
+        ("w.csv", "Word,id\ntin,2\noak,0\nelm,1\n"),
+        ("w.csv", "count;Word\n9;oak\n8;elm\n7;tin\n"),
+        ("w.csv", "word;kind\noak;tree\nelm;tree\ntin;metal\n"),
+        ("w.csv", "Trees,\n\nword,count\noak,9\n \nelm,8\ntin,7\n,\n"),
+        ("w.csv", '"","x"\n"1","oak"\n"2","elm"\n"3","tin"\n'),
+        ("w.csv", ",0\n0,oak\n1,elm\n2,tin\n"),
+        ("w.csv", "0,1\noak,9\nelm,8\ntin,7\n"),
+        ("w.tsv", '"word"\t"count"\n"oak"\t"9"\n"elm"\t"8"\n"tin"\t"7"\n'),
+        ("w.tsv", "Word\noak\nelm\ntin\n"),
+        ("w.txt", "1\toak\n2\telm\n3\ttin\n"),
+        ("w.txt", "2 tin\n0 oak\n1 elm\n"),
+        ("w.txt", "oak,9\nelm,8\ntin,7\n"),
+        ("w.txt", '"oak"\n"elm"\n"tin"\n'),
         ("w.txt", "tin 2\noak 0\nelm 1\n"),
         ("w.json", '["oak", "elm", "tin"]'),
         ("w.json", '{"tin": 2, "oak": 0, "elm": 1}'),
@@ -61,6 +75,30 @@ def test_word_lists_read_alike_however_they_were_saved(name, content):
     np.save("m.npy", MATRIX)
     Path(name).write_bytes(content.encode())
     assert_holds(read("m.npy", words=name)[0], THE_THREE)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"oak\nelm\ntin\nash\n", "has 4 words"),
+        (b"word,count\noak,9\nelm,8\n", "has 2 words"),
+        (b"9,oak\n8,elm\n7,tin\n", "Head the column"),
+        (b",word\n2,tin\n0,oak\n1,elm\n", "out of order"),
+        ("oak\nelm\ntin\n".encode("utf-16"), "w.csv .* --encoding utf-16"),
+        (b"", "has 0 words"),
+    ],
+)
+def test_a_doubtful_word_list_is_refused(content, message):
+    np.save("m.npy", MATRIX)
+    Path("w.csv").write_bytes(content)
+    with pytest.raises(InvalidInputError, match=message):
+        read("m.npy", words="w.csv")
+
+
+def test_ids_beside_their_counts_stay_words():
+    np.save("m.npy", MATRIX)
+    Path("words.txt").write_text("1 9\n2 8\n3 7\n")
+    assert list(read("m.npy", words="words.txt")[0].vocabulary) == ["1", "2", "3"]
 
 
 def test_a_bare_matrix_asks_for_its_words():

@@ -25,6 +25,10 @@ def test_a_table_of_counts_gives_the_cosines_worked_by_hand(name, store):
     [
         (ROWS, None),
         ("word,a,b,c\n" + ROWS + "Total,7,7,2\n", "abc"),
+        (ROWS.replace(",", ", "), None),
+        ('"oak" 3 4 0\n"elm" 4 3 0\n"tin" 0 0 2\n', None),
+        ("word 0 1 2\noak 3.0 4.0 0.0\nelm 4.0 3.0 0.0\ntin 0.0 0.0 2.0\n", None),
+        ("word,a,b,c,Total\noak,3,4,0,7\nelm,4,3,0,7\ntin,0,0,2,2\nTotal,7,7,2,16\n", "abc"),
         (",0,1,2\n" + ROWS, "012"),
         ("word,0,1,2\n" + ROWS, "012"),
         ("Trees in 2020\n\nname,a,b,c\n\n" + ROWS + ",,,\n", "abc"),
@@ -51,6 +55,15 @@ def test_words_that_look_like_numbers_or_gaps_stay_words():
     words = ["007", "7", "NA", "nan", "1e3", "'s", "s", "'=", "="]
     content = "id,x,y\n" + "".join(f"{word},1,{n}\n" for n, word in enumerate(words))
     assert_holds(read(content.encode())[0], {word: [1, n] for n, word in enumerate(words)})
+
+
+def test_the_heading_word_holds_in_any_case():
+    assert_holds(read(b"Word,a,b\n1.5,1,2\n2.5,3,4\n")[0], {"1.5": [1, 2], "2.5": [3, 4]})
+
+
+def test_a_vector_in_one_cell_is_refused_as_such():
+    with pytest.raises(InvalidInputError, match="one cell"):
+        read(b'word,vector\noak,"[0.1, 0.2]"\nelm,"[0.3, 0.4]"\n')
 
 
 def test_a_table_without_words_is_refused():

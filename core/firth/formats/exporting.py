@@ -13,7 +13,7 @@ from xopen import xopen
 
 from firth.embeddings import Embeddings
 from firth.errors import InvalidInputError, quoted
-from firth.formats import binary, npy, projector, safetensors, synonyms, table, text, word_lists
+from firth.formats import binary, matrix_words, npy, projector, safetensors, synonyms, table, text
 from firth.formats.cleaning import examples
 from firth.formats.outgoing import Outgoing, Writer
 from firth.formats.synonyms import SynonymSettings
@@ -73,9 +73,9 @@ def export_file(
     with _writing(path) as stack:
         file = _created(stack, path)
         if writer.word_list:
-            paths.append(word_lists.beside(path, writer.word_list))
+            paths.append(matrix_words.beside(path, writer.word_list))
             listing = _created(stack, paths[1])
-            word_lists.write(listing, rows.words, writer.word_list)
+            matrix_words.write(listing, rows.words, writer.word_list)
         writer.write(file, rows)
         file.flush()  # A full disk must show before either file replaces an older one.
     progress(f"Wrote {len(rows.words):,} words × {embeddings.dim} as {name}.")
@@ -94,7 +94,7 @@ def _writing(path: Path) -> Iterator[ExitStack]:
 
 
 def _format(path: Path, name: str | None) -> str:
-    suffix = word_lists.uncompressed(path).suffix.lower()
+    suffix = matrix_words.uncompressed(path).suffix.lower()
     found = name or next((key for key, w in WRITERS.items() if suffix in w.suffixes), None)
     if found is None or found not in WRITERS:
         cause = f"There is no format {quoted(name)}" if name else f"{path} implies no format"
@@ -126,7 +126,7 @@ def _created(stack: ExitStack, path: Path) -> BinaryIO:
         raise InvalidInputError(f"Cannot write {path}: it is not a file. Name a file to write.")
     target = Path(os.path.realpath(path))
     file = stack.enter_context(Folder(target.parent).create(target.name))
-    if path == word_lists.uncompressed(path):
+    if path == matrix_words.uncompressed(path):
         return file
     compression = path.suffix.lower()[1:]
     return stack.enter_context(xopen(file, "wb", threads=0, format=compression))

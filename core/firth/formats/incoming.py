@@ -1,5 +1,6 @@
 """What every reader is given, and what it returns."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -127,6 +128,11 @@ class Incoming(io.RawIOBase):
 
     def decode(self, word: bytes) -> str:
         return word.decode(self.encoding, "surrogateescape")
+
+    def check_encoding(self) -> None:
+        marks = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+        if self.head.startswith(marks) and self.encoding == "utf-8":
+            raise self.refusal("is not UTF-8 text. Name its encoding, as in --encoding utf-16.")
 
     def head_text(self) -> str:
         return self.head.decode(self.encoding, "replace").removeprefix("\ufeff")

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from firth.formats import word_lists
+from firth.formats import matrix_words
 from firth.formats.incoming import Incoming, Rows
 from firth.formats.outgoing import Outgoing, Writer
 
@@ -30,10 +30,12 @@ def read(file: Incoming) -> Rows:
             f"holds {dtype} in the shape {shape}. Save real numbers, a row for each word."
         )
     rows, dim = shape
-    words = word_lists.words_for(file, rows, word_lists.beside(file.source.path, word_lists.JSON))
+    words = matrix_words.words_for(
+        file, rows, matrix_words.beside(file.source.path, matrix_words.JSON)
+    )
     decode = partial(np.frombuffer, dtype=dtype)
     if not by_column:
-        return word_lists.labelled(words, file.floats(len(words) * dim, dtype.itemsize, decode))
+        return matrix_words.labelled(words, file.floats(len(words) * dim, dtype.itemsize, decode))
     columns = file.floats(rows * dim, dtype.itemsize, decode).reshape(dim, rows)
     return Rows(words, np.ascontiguousarray(columns[:, : len(words)].T))
 
@@ -43,4 +45,4 @@ def _write(file: BinaryIO, rows: Outgoing) -> None:
     file.writelines(vectors.tobytes() for _, vectors in rows.blocks())
 
 
-NPY = Writer(_write, (".npy",), word_list=word_lists.JSON)
+NPY = Writer(_write, (".npy",), word_list=matrix_words.JSON)

@@ -3,7 +3,7 @@
 import re
 from typing import BinaryIO
 
-from firth.formats import word_lists
+from firth.formats import matrix_words
 from firth.formats.incoming import Incoming, Rows, matrix
 from firth.formats.outgoing import Outgoing, Writer
 from firth.formats.text import packed
@@ -26,8 +26,8 @@ def read(file: Incoming) -> Rows:
         raise file.refusal("has no rows.")
     vectors = matrix(numbers, dim)
     file.check_last_number(len(vectors))
-    metadata = word_lists.beside(file.source.path, word_lists.METADATA)
-    words = word_lists.words_for(file, len(vectors), metadata)
+    metadata = matrix_words.beside(file.source.path, matrix_words.METADATA)
+    words = matrix_words.words_for(file, len(vectors), metadata)
     return Rows(words, vectors[: len(words)])
 
 
@@ -36,4 +36,4 @@ def _write(file: BinaryIO, rows: Outgoing) -> None:
 
 
 # The Projector passes over a line of white space, which would shift every later word.
-PROJECTOR = Writer(_write, (), r"[\t\r\n]|\A\ufeff|\A[\s\ufeff]+\Z", word_lists.METADATA)
+PROJECTOR = Writer(_write, (), r"[\t\r\n]|\A\ufeff|\A[\s\ufeff]+\Z", matrix_words.METADATA)

@@ -1,12 +1,11 @@
 """Tell a file's format from its first bytes, and name the kinds of file that are not vectors."""
 
-import codecs
 import re
 from pathlib import Path
 
 from firth.errors import InvalidInputError, quoted
 from firth.files import Source, sources_in
-from firth.formats import fasttext, word_lists
+from firth.formats import fasttext, matrix_words
 from firth.formats.incoming import Incoming, ReadFormat
 from firth.formats.table_layout import delimiter_of
 from firth.formats.text import HEADER, numbers_at_end, usual_dim
@@ -62,8 +61,7 @@ def format_of(file: Incoming) -> ReadFormat:
         for pattern, finding in _REFUSED.items():
             if re.match(pattern, head, re.DOTALL):
                 raise file.refusal(finding)
-        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and file.encoding == "utf-8":
-            raise file.refusal("is not UTF-8 text. Name its encoding, as in --encoding utf-16.")
+        file.check_encoding()
         found = None
     return file.settings.format or found or _text_format(file)
 
@@ -82,21 +80,26 @@ def _text_format(file: Incoming) -> ReadFormat:
         return "word2vec-text" if is_text else "word2vec-binary"
     dim = usual_dim([first, *lines])
     delimiter = delimiter_of(text)
-    suffix = word_lists.uncompressed(Path(str(file.source))).suffix.lower()
+    suffix = matrix_words.uncompressed(Path(str(file.source))).suffix.lower()
     # A table may have a header, or decimal commas; lines of GloVe have neither.
-    if delimiter and (not dim or suffix in (".csv", ".tsv") or numbers_at_end(first) < dim):
+    spaced = delimiter == " " or (dim == 1 and re.search(r"\d *[,;|] +\S+\s*$", first))
+    if delimiter and (
+        spaced or not dim or suffix in (".csv", ".tsv") or numbers_at_end(first) < dim
+    ):
         return "csv"
     if dim:
         return "glove"
     if re.match(r"\s*<(!doctype|html|head|body|\?xml|!--)", text, re.I):
         raise file.refusal("is a web page, not vectors. The download failed: get the file again.")
+    if re.search(r'[,;\t]"?\[ *-?\d+\.\d', text):
+        raise file.refusal("has a whole vector in one cell. Save each number in its own column.")
     raise file.refusal(
         "is not in a format that Firth knows. Name one with --format, or its --encoding."
     )
 
 
 def _is_bare_matrix(file: Incoming, lines: list[str]) -> bool:
-    metadata = word_lists.beside(file.source.path, word_lists.METADATA)
+    metadata = matrix_words.beside(file.source.path, matrix_words.METADATA)
     if file.settings.words or metadata.is_file():
         return 2 * sum(bool(re.fullmatch(r'[-+\d.,;eE\s"]+', line)) for line in lines) > len(lines)
     # Whole numbers in the first column may be the ids of items, but fractions are not.

@@ -14,7 +14,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from firth.arrays import Array
 from firth.errors import quoted
-from firth.formats import word_lists
+from firth.formats import matrix_words
 from firth.formats.incoming import Incoming, Rows
 from firth.formats.outgoing import Outgoing, Writer
 
@@ -83,10 +83,10 @@ def read(file: Incoming) -> Rows:
     }:
         raise damaged
     path = file.source.path
-    lists = word_lists.beside(path, word_lists.JSON), path.with_name("tokenizer.json")
-    words = word_lists.words_for(file, rows, *lists)
+    lists = matrix_words.beside(path, matrix_words.JSON), path.with_name("tokenizer.json")
+    words = matrix_words.words_for(file, rows, *lists)
     file.skip(start, "its tensors")
-    return word_lists.labelled(words, file.floats(len(words) * dim, width, decode))
+    return matrix_words.labelled(words, file.floats(len(words) * dim, width, decode))
 
 
 def _chosen(file: Incoming, tensors: dict[str, _Tensor]) -> _Tensor:
@@ -115,4 +115,4 @@ def _write(file: BinaryIO, rows: Outgoing) -> None:
     file.writelines(vectors.tobytes() for _, vectors in rows.blocks())
 
 
-SAFETENSORS = Writer(_write, (".safetensors",), word_list=word_lists.JSON)
+SAFETENSORS = Writer(_write, (".safetensors",), word_list=matrix_words.JSON)

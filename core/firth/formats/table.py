@@ -60,7 +60,13 @@ def read(file: Incoming) -> Rows:
         sums = vectors[:-1].sum(axis=0, dtype=np.float64)
         if np.allclose(vectors[-1], sums, rtol=1e-4):
             file.notes.append(f"Left out the last row, {quoted(words.pop())}: it sums the others.")
-    return Rows(words, vectors[: len(words)], names)
+    vectors = vectors[: len(words)]
+    if names and len(names) > 2 and _TOTAL.fullmatch(names[-1].strip()):
+        sums = vectors[:, :-1].sum(axis=1, dtype=np.float64)
+        if np.allclose(vectors[:, -1], sums, rtol=1e-4):
+            file.notes.append(f"Left out the column {quoted(names.pop())}: it sums the others.")
+            vectors = vectors[:, :-1].copy()
+    return Rows(words, vectors, names)
 
 
 def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]:

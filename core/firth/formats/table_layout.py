@@ -17,7 +17,8 @@ SAMPLE = 1000
 _NUMERIC = re.compile(
     r"\s*([-+−]?[.,]?\d[\d.,'’\u00a0\u202f]*( \d{3}[\d.,]*)*(e[-+]?\d+)?|[-+]?inf|nan|na)\s*", re.I
 )
-R_HEADER = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n')  # As write.table leaves it.
+# R's write.table starts with a header, or with rows whose words are all in quotes.
+_R_TABLE = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n|("[^"\n]+"( [-+\d.,e]+)+\r?\n){3}')
 _WORD_HEADINGS = {"", "word", "words", "term", "token", "key", "index", "unnamed: 0"}
 
 
@@ -49,7 +50,7 @@ def delimiter_of(text: str) -> str | None:
                 partial += numbers > 0
         return whole, partial
 
-    if R_HEADER.match(text):
+    if _R_TABLE.match(text):
         return " "
     best = max("\t;|,", key=fit)
     return best if any(fit(best)) else None
@@ -77,7 +78,7 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
         )
     # Words that look like numbers, or like nothing, stand in the first column.
     word = texts[0] if texts else min(columns[0], max(width - 2, 0))
-    if rows[0][:1] in (["word"], [heading]):
+    if "".join(rows[0][:1]).lower() in ("word", heading):
         word = 0
     elif not texts and any(re.search(r"\d[.,]\d", "".join(rows[n][word : word + 1])) for n in body):
         raise file.refusal(

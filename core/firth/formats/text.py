@@ -73,6 +73,11 @@ def _read(file: Incoming, has_header: bool) -> Rows:
         )
     if not dim:
         raise file.refusal("has no lines of a word and its numbers. Check the file and --format.")
+    # pandas heads its columns 0, 1, 2. Above fractions, such a line is no word's vector.
+    counts_up = dim > 1 and start[0].split()[-dim:] == [*map(str, range(dim))]
+    if counts_up and not header and "." in "".join(line.partition(" ")[2] for line in start[1:3]):
+        file.notes.append(f"Took line {done + 1} for a header: it numbers the columns.")
+        start, done = start[1:], done + 1
     indented = all(line[0] in _BLANK for line in start)
     words: list[str] = []
     numbers = bytearray()

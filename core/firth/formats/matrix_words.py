@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,10 +12,12 @@ from firth.arrays import Floats
 from firth.errors import InvalidInputError
 from firth.files import Source
 from firth.formats.incoming import Incoming, Rows
-from firth.formats.table_layout import delimiter_of
+from firth.formats.table_layout import delimiter_of, is_numeric
+from firth.word_files import unquoted
 
 JSON, METADATA = ".words.json", ".metadata.tsv"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "vocab", "vocabulary"}
 
 
 def uncompressed(path: Path) -> Path:
@@ -43,6 +46,7 @@ def words_for(file: Incoming, rows: int, *candidates: Path) -> list[str]:
     source = Source(path)
     with source.open() as stream:
         listing = Incoming(source, stream, file.settings)
+        listing.check_encoding()
         if uncompressed(path).suffix.lower() == ".json":
             words = _from_json(listing, rows)
         else:
@@ -62,11 +66,11 @@ def labelled(words: list[str], numbers: Floats) -> Rows:
 def _from_lines(file: Incoming, rows: int) -> list[str]:
     suffix = uncompressed(file.source.path).suffix.lower()
     if suffix == ".csv":
-        delimiter = delimiter_of(file.head_text()) or ","
+        delimiter = delimiter_of(file.head_text()) or max(",;\t", key=file.head_text().count)
         table = [row for row in csv.reader(file.text(newline=""), delimiter=delimiter) if row]
-        # R and pandas put the rows' numbers first, under an empty heading.
-        column = int(len(table) == rows + 1 and table[0][0] == "")
-        return ["".join(row[column : column + 1]) for row in table[len(table) == rows + 1 :]]
+        if len(table) > rows + 1:
+            table = [row for row in table if "".join(row).strip(" \t")]
+        return _from_table(file, table, rows)
     lines = [line.removesuffix("\n").removesuffix("\r") for line in file.text()]
     if len(lines) != rows:
         lines = [line for line in lines if line]
@@ -74,19 +78,76 @@ def _from_lines(file: Incoming, rows: int) -> list[str]:
         lines = [line for line in lines if line.strip(" \t")]
     if all(line.endswith((" ", "\t")) for line in lines):
         lines = [line.rstrip(" \t") for line in lines]
-    if all("\t" in line for line in lines):
-        # The Projector's metadata has a header if it has several columns.
-        pairs = [line.split("\t")[:2] for line in lines[len(lines) == rows + 1 :]]
-    elif suffix != ".tsv" and all(re.fullmatch(r"[^ ]+ \d+", line) for line in lines):
-        pairs = [line.split(" ") for line in lines]
+    body = lines[-rows:]
+    if all("\t" in line for line in body):
+        table = [line.split("\t") for line in lines]
+    elif suffix == ".tsv" and len(lines) == rows:
+        return lines  # The Projector's single column has no header and no quoting.
+    elif gap := next((gap for gap in " ,;" if _are_numbered(body, gap)), None):
+        table = [line.rsplit(gap, 1) for line in lines]
     else:
-        return lines
+        table = [[line] for line in lines]
+    for column in range(min(map(len, table[-rows:]), default=0)):
+        if all(re.fullmatch('".+"', row[column]) for row in table[-rows:]):
+            for row in table:
+                row[column : column + 1] = map(unquoted, row[column : column + 1])
+    return _from_table(file, table, rows)
+
+
+def _are_numbered(lines: list[str], gap: str) -> bool:
+    forms = rf"[^ ]+{gap} ?\d+", rf"\d+{gap}[^ {gap}]+"
+    return any(all(re.fullmatch(form, line) for line in lines) for form in forms)
+
+
+def _from_table(file: Incoming, table: list[list[str]], rows: int) -> list[str]:
+    header, body = _under_header(table, rows)
+    columns = [[*column] for column in zip_longest(*body, fillvalue="")]
+    if len(body) != rows or len(columns) == 1:
+        return [row[0] for row in body]
+    names = [name.strip().lower() for name in header] + ["?"] * len(columns)
+    places = [str(row) for row in range(rows)]
+    at = next((n for n in range(len(columns)) if names[n] in _HEADINGS), None)
+    if at is None:
+        # R and pandas put the rows' numbers first, under an empty heading.
+        texts = [not all(is_numeric(cell) for cell in column if cell) for column in columns]
+        from_one = texts[1] and columns[0] == [*places[1:], str(rows)]
+        numbered = from_one or {*columns[0]} == {*places}
+        at = int(not texts[0] and (names[0] == "" or (numbered and {*columns[1]} != {*places})))
+        if not texts[at] and any(texts):
+            raise file.refusal(
+                f"has numbers in column {at + 1}, and text in column {texts.index(True) + 1}. "
+                "Head the column that names the rows `word`."
+            )
     # Beside each word may stand its row, on either side, or else its count or score.
-    for at in (1, 0):
-        by_row = {pair[at]: pair[1 - at] for pair in pairs}
-        if len(by_row) == len(pairs) and all(str(row) in by_row for row in range(len(pairs))):
-            return [by_row[str(row)] for row in range(len(pairs))]
-    return [pair[0] for pair in pairs]
+    for n, column in enumerate(columns[: at + 2]):
+        by_row = dict(zip(map(str.strip, column), columns[at], strict=True))
+        if n != at and by_row.keys() == {*places}:
+            if names[n] == "" and column != places:
+                raise file.refusal(
+                    f"has row numbers out of order in column {n + 1}. Head it `row` if they are "
+                    "the matrix's rows, or else remove it."
+                )
+            return [by_row[place] for place in places]
+    return columns[at]
+
+
+def _under_header(table: list[list[str]], rows: int) -> tuple[list[str], list[list[str]]]:
+    """Part a header from the rest. A list that is merely a word too long has none."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in table]
+    while len(table) > rows + 1 and filled[-len(table)] == 1 < filled[-1]:
+        table = table[1:]  # A title.
+    if len(table) < 2:
+        return [], table
+    first, *rest = table
+    counted = [n for n in range(len(first)) if all(is_numeric("".join(r[n : n + 1])) for r in rest)]
+    # R calls a lone column x, and pandas numbers its columns.
+    named = any(cell.strip().lower() in {*_HEADINGS, "x", "0", "label", "name"} for cell in first)
+    if counted and len(first) > 1 and [*map(str, range(len(first)))] != first:
+        is_header = not all(is_numeric(first[n]) for n in counted)
+    else:
+        is_header = len(rest) == rows and (named or len(first) > 1)
+    # R leaves out the heading of its row names.
+    return ([""] * (len(rest[0]) - len(first)) + first, rest) if is_header else ([], table)
 
 
 def _from_json(file: Incoming, rows: int) -> list[str]:
