@@ -65,8 +65,16 @@ def main() -> None:
             (score,) = firth.evaluate(
                 model, analogies=datapath("questions-words.txt"), most_frequent=30_000
             )
-            figures = {k: round(v, 3) for k, v in model.info["figures"].items() if k != "loss"}
-            print_row(label, f"{len(model):,} words", f"{score.value:.3f}", figures)
+            cells, figures = [], model.info["figures"]
+            if merges := figures.get("merges"):
+                cells = [
+                    f"epochs {merges * figures['round_seconds']:.1f} s",
+                    f"{merges} merges of {figures['merge_bytes'] / 1e6:.0f} MB",
+                    f"{figures['merge_seconds']:.2f} s each",
+                    f"{figures['replaced']} lost",
+                ]
+            taken = f"{figures['training_seconds']:.1f} s"
+            print_row(label, f"{len(model):,} words", f"{score.value:.3f}", taken, *cells)
             return model
 
         alone = measure("one-machine")
@@ -77,7 +85,7 @@ def main() -> None:
             model = measure(
                 label, ray="local", ray_workers=int(workers), threads=1, progress=progress
             )
-            assert model.words == alone.words
+            print_row("differing words", len(set(model.words) ^ set(alone.words)))
 
 
 if __name__ == "__main__":

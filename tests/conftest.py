@@ -7,6 +7,9 @@ import firth
 from tests.samples import random_vectors, topical_sentences
 from tests.serving import Server
 
+# Ray reads these as it is imported: it keeps to loopback, and sends no reports.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

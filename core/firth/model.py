@@ -1,6 +1,7 @@
 """A model in this process."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from firth.api import Queries
 from firth.arrays import Floats
 from firth.embeddings import Embeddings
+from firth.errors import InvalidInputError, StoreError, UnknownModelError, quoted
 from firth.publishing import Release, publish_embeddings
 from firth.queries.base import Answer, Context, Query
 from firth.snapshot import Snapshot
@@ -16,7 +18,7 @@ from firth.store.manifest import Provenance
 from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import STARTER, Location, Store
 from firth.text import TextRules
-from firth.word_lists import WordList, read_list, write_list
+from firth.word_lists import WordList, checked_words, mask_of, read_list, write_list
 
 
 class Model(Queries):
@@ -80,6 +82,21 @@ def publish(
     return Model(target, publish_embeddings(embeddings, provenance, target, Release.of(release)))
 
 
-def set_list(name: str, words: Iterable[str], store: Location = None) -> None:
-    """Make or replace a named list of words, for the filter `{"list": name}`."""
-    write_list(Store.at(store), name, words)
+def set_list(name: str, words: Iterable[str], store: Location = None) -> dict[str, int]:
+    """Make or replace a named list of words, for the filter `{"list": name}`.
+
+    Return how many of them each model knows. A list that would let nothing through is refused.
+    """
+    target, listed = Store.at(store), checked_words(words)
+    known = {}
+    for model in target.names():
+        with suppress(StoreError, UnknownModelError):
+            embeddings = Snapshot.load(target, Reference(model)).embeddings
+            known[model] = int(mask_of(embeddings, listed).sum())
+    if known and not any(known.values()):
+        raise InvalidInputError(
+            f"No model in the store knows any of these words, such as {quoted(listed[0])}, so the "
+            "list was not changed. A file needs one word on each line, and nothing else."
+        )
+    write_list(target, name, listed)
+    return known

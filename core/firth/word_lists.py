@@ -66,14 +66,23 @@ def read_list(store: Store, name: str, known: WordList | None = None) -> WordLis
         raise StoreError(f"The list {name} is damaged. Set it again: firth lists set") from None
 
 
-def write_list(store: Store, name: str, words: Iterable[str]) -> None:
-    """Replace a list atomically."""
+def checked_words(words: Iterable[str]) -> list[str]:
+    """Return each word once."""
     try:
-        checked = TypeAdapter(list[str]).validate_python(words)
-        content = orjson.dumps(list(dict.fromkeys(checked)))
+        checked = list(dict.fromkeys(TypeAdapter(list[str]).validate_python(words)))
+        orjson.dumps(checked)
     except (ValidationError, TypeError):
         raise InvalidInputError("A list must be a collection of Unicode strings.") from None
-    store.write(f"{FOLDER}/{checked_name(name)}", content)
+    if not checked:
+        raise InvalidInputError(
+            "There are no words, so the list was not changed. To remove it: firth lists delete"
+        )
+    return checked
+
+
+def write_list(store: Store, name: str, words: list[str]) -> None:
+    """Replace a list atomically."""
+    store.write(f"{FOLDER}/{checked_name(name)}", orjson.dumps(words))
 
 
 def delete_list(store: Store, name: str) -> None:

@@ -1,16 +1,18 @@
 """From a request's bytes to the fields of a query."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import unquote_plus
 
 import orjson
-from starlette.types import Receive, Scope
+from starlette.types import Message, Receive, Scope
 
 from firth.errors import InvalidInputError, TooLargeError, at_capacity
 
 BODIES_IN_MEMORY = 8
+PATIENCE_SECONDS = 30  # For a whole body, so that stalled uploads cannot hold that memory.
 
 
 def parameters(query_string: bytes) -> dict[str, Any]:
@@ -36,9 +38,10 @@ class Bodies:
         """Yield the body's fields, with those of the query string, such as `model`."""
         self._check(int(dict(scope["headers"]).get(b"content-length", 0)))
         body, more = bytearray(), True
+        deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
         try:
             while more:
-                message = await receive()
+                message = await _before(deadline, receive)
                 chunk, more = message.get("body", b""), message.get("more_body", False)
                 body += chunk
                 self._held += len(chunk)
@@ -54,6 +57,14 @@ class Bodies:
             raise TooLargeError(
                 f"The body is over {self._limit:,} bytes (FIRTH_MAX_BODY). Send it in parts."
             )
+
+
+async def _before(deadline: float, receive: Receive) -> Message:
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await receive()
+    except TimeoutError:
+        raise InvalidInputError(f"The body did not come within {PATIENCE_SECONDS} s.") from None
 
 
 def _json_object(body: bytearray) -> dict[str, Any]:

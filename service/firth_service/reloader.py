@@ -80,6 +80,10 @@ class Reloader:
         for name in names:
             with self._noting(name):
                 self._follow_model(store, name)
+        if self._from_starter and set(self.catalog.names) - self._from_starter:
+            own = {k: s for k, s in self.catalog.served.items() if k.name not in self._from_starter}
+            self._from_starter.clear()
+            self._swap(served=own)
         # Deleting a model leaves an empty pointer. One that has merely vanished is still served.
         for name in set(self.catalog.names) - set(names) - self._from_starter:
             with self._noting(name):

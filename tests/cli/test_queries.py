@@ -25,7 +25,7 @@ def test_each_command_prints_what_python_returns(command):
         "neighbors cat --most-frequent 99": table(
             model.neighbors("cat", filter={"most_frequent": 99})
         ),
-        "expand terms.txt -k 2": "".join(table(model.neighbors(w, 2), w) for w in ("cat", "dog")),
+        "expand terms.txt -k 2": "".join(table(model.neighbors(w, 2), w) for w in ("Cat", "dog")),
         "axis king queen --pair he she": table(model.axis(["king", "queen"], pairs)),
         "set-similarity -a cat -b car": f"{model.similarity('cat', 'car'):.4f}\n",
         "weat -x king -y queen -a he -b she": "1.4142\n",

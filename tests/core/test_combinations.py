@@ -142,3 +142,12 @@ def test_a_loaded_model_follows_its_lists(publish, store):
     for words in (["w1", "w2"], ["w3"]):
         firth.set_list("stock", words, store)
         assert sorted(dict(model.neighbors("w0", filter={"list": "stock"}))) == words
+
+
+@pytest.mark.parametrize(("words", "cause"), [([], "no words"), (["w1\n"], "knows any")])
+def test_a_list_that_would_let_nothing_through_is_refused(publish, store, words, cause):
+    model = publish()
+    assert firth.set_list("stock", ["w1", "unknown"], store) == {"default": 1}
+    with pytest.raises(firth.InvalidInputError, match=cause):
+        firth.set_list("stock", words, store)
+    assert [word for word, _ in model.neighbors("w0", filter={"list": "stock"})] == ["w1"]

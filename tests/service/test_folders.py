@@ -49,3 +49,10 @@ def test_a_store_that_vanishes_at_any_point_of_a_round_unloads_nothing(publish, 
         if countdown:
             break
     assert calls > 3
+
+
+def test_a_model_of_another_name_ends_the_starters_service_too(serve, publish):
+    server = serve()
+    publish(store=None, name="mine")
+    eventually(lambda: server.version() is None)
+    assert server.get("/v1/vector", word="cat").json()["models"] == ["mine"]

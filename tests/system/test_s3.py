@@ -128,6 +128,8 @@ def test_a_cluster_reads_its_corpus_from_a_bucket(store, place, topics):
     place.write("text/plain.txt", topics.read_bytes())
     place.write("text/more/packed.gz", gzip.compress(b"only in the packed file\n" * 5))
     place.write("text/.hidden", b"never read\n" * 5)
+    place.write("text/old/20270101T000000000Z-000000/vectors.npy", b"\0")
+    place.write("text/old/current", b"never read\n" * 5)
     options = ["--ray", "local", "--ray-workers", 2, "--epochs", 2, "--dim", 16]
     run("train", f"{store}/text", *options, "--store", store)
     model = firth.load(store=store)

@@ -67,21 +67,19 @@ def test_a_cluster_that_does_not_answer_is_named(topics):
 
 @pytest.fixture(scope="module")
 def address():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        cluster = Cluster()
-        for _ in range(2):
-            options = {"include_dashboard": False, "object_store_memory": 100 << 20}
-            cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", **options)
-        yield cluster.address
-        cluster.shutdown()
+    cluster, options = Cluster(), {"include_dashboard": False, "object_store_memory": 100 << 20}
+    for _ in range(2):
+        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", **options)
+    assert cluster.address.startswith("127.0.0.1:")
+    yield cluster.address
+    cluster.shutdown()
 
 
 @pytest.mark.parametrize("options", [[], ["--method", "cbow", "--subwords"]], ids=str)
 def test_two_nodes_learn_what_one_machine_does(address, topics, tmp_path, options):
+    (clauses := tmp_path / "zh.txt").write_text("我们今天去图书馆看书学习")
     (packed := tmp_path / "topics.gz").write_bytes(gzip.compress(topics.read_bytes()))
-    done = run("train", packed if options else topics, *options, "--ray", address)
+    done = run("train", packed if options else topics, clauses, *options, "--ray", address)
     model, alone = firth.load(), train(topics, name="alone", epochs=1)
     assert "Epoch 20 of 20: loss" in done.stderr
     assert (model.words, model.info["corpus"]["words"]) == (alone.words, 30_000)
@@ -98,6 +96,11 @@ def test_a_killed_worker_is_replaced(address, topics):
     assert (driver.returncode, "A worker was lost" in rest) == (0, True), rest
     model = firth.load()
     assert (len(model.info["figures"]["loss"]), topic_purity(model)) == (100, 1)
+
+
+def test_more_workers_than_the_cluster_holds_are_refused(address, topics):
+    done = run("train", topics, "--ray", address, "--threads", 64, check=False)
+    assert "no room for 2 workers of 64" in done.stderr
 
 
 def test_a_nodes_trouble_with_the_text_comes_back_as_it_is(address, tmp_path):

@@ -114,7 +114,7 @@ def test_each_method_learns_the_topics_and_repeats_itself(topics, method):
     assert min(map(topic_purity, (first, train(topics, method=method, threads=2)))) >= least
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, "skipgram", "cbow"])
 def test_a_word_that_meets_no_context_is_left_out(method):
     lines = [["red", "wine"], ["white", "wine"], ["alone"]]
     assert "alone" not in train(lines, method=method, min_count=1).words

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from gensim.test.utils import datapath
 
 import firth
 from firth_trainer import train
@@ -47,3 +50,13 @@ def test_the_shape_and_the_text_rules_cannot_change(options):
     train(MONDAY, dim=32, epochs=1)
     with pytest.raises(firth.InvalidInputError, match="cannot change when going on"):
         train(TUESDAY, from_="default", **options)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_a_little_new_text_leaves_the_model_nearly_as_it_was(method):
+    news = Path(datapath("lee_background.cor")).read_text().splitlines()
+    old = train(news[3:], method=method, name="news", threads=1)
+    new = train(news[:3], from_="news", threads=1)
+    touched = [word for word in {*" ".join(news[:3]).split()} if word in old]
+    assert np.mean([old.vector(word) @ new.vector(word) for word in touched]) > 0.95
+    assert new.name == "news"

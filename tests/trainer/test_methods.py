@@ -118,6 +118,23 @@ def test_a_phrase_is_found_as_people_write_it():
     assert model.complete("New Y") == ["new_york"]
 
 
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_ids_that_share_most_of_their_ngrams_do_not_diverge(method):
+    rng = np.random.default_rng(0)
+    baskets = rng.integers(30, size=(6000, 1)) * 31 + rng.integers(20, size=(6000, 12))
+    lines = [[f"SKU-{n:06}" for n in basket] for basket in baskets]
+    model = train(lines, method=method, whole_line=True, subwords=True, epochs=3)
+    assert model.info["figures"]["loss"][-1] < 2
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";"])
+def test_baskets_with_commas_between_their_items_are_refused(separator):
+    lines = [separator.join(f"SKU-{n + i}" for i in range(3)) for n in range(50)]
+    with pytest.raises(firth.InvalidInputError, match="commas or semicolons"):
+        train(lines, tokenizer="whitespace")
+    assert len(train(LEE, tokenizer="whitespace", epochs=1)) > 1000  # Prose has few enough.
+
+
 def test_a_whole_line_ties_its_two_ends_together():
     rng = np.random.default_rng(0)
     ends = rng.integers(6, size=3000)

@@ -67,7 +67,7 @@ class Earlier:
         inventory: Inventory | None,
     ) -> None:
         """Overwrite the random start with all that the model knew."""
-        rows, old = self._rows_in(words), self.embeddings
+        rows, old = self.rows_in(words), self.embeddings
         vectors = old.vectors * old.norms[:, None] + self.training.get("centre", 0)
         if inventory and old.subwords:
             _, here, there = np.intersect1d(inventory.buckets, old.subwords.ids, True, True)
@@ -84,7 +84,7 @@ class Earlier:
         self, words: list[str], counts: Ids, vectors: Floats, contexts: Floats, *others: Floats
     ) -> None:
         """Turn the new space back onto the old one, in place. Words not met stay as they were."""
-        rows, old = self._rows_in(words), self.embeddings
+        rows, old = self.rows_in(words), self.embeddings
         met = counts[rows] > 0
         anchors = np.flatnonzero(met)[:ANCHORS]
         if len(anchors) > old.dim:  # Fewer would leave the rotation undetermined.
@@ -96,6 +96,6 @@ class Earlier:
         if "contexts" in self.training:
             contexts[rows[~met]] = self.training["contexts"][~met]
 
-    def _rows_in(self, words: list[str]) -> Ids:
+    def rows_in(self, words: list[str]) -> Ids:
         row_of = {word: row for row, word in enumerate(words)}
         return np.fromiter(map(row_of.__getitem__, self.counts), np.int64)

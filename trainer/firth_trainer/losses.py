@@ -27,14 +27,15 @@ class Course(NamedTuple):
 
     length: int
     words: int
-    untrained_loss: float
+    first_loss: float
+    """The most that the loss can be before any step."""
 
 
 def watch(
     outcomes: Iterable[Outcome], course: Course, settings: TrainingSettings, progress: Progress
 ) -> list[float]:
     """Return the last epochs' mean losses."""
-    (length, words, untrained), epochs = course, settings.epochs or 1
+    (length, words, first), epochs = course, settings.epochs or 1
     losses: list[float] = []
     done, loss, predictions = 0, 0.0, 0
     for outcome in outcomes:
@@ -42,7 +43,7 @@ def watch(
         done += outcome.done
         loss += outcome.loss
         predictions += outcome.predictions
-        if not loss <= 10 * untrained * predictions:
+        if not loss <= 10 * first * predictions:
             raise _diverged(settings, epoch, loss / predictions)
         progress(Step("Training", done, length * epochs, words * done // length))
         if done % length == 0 and predictions:
@@ -51,7 +52,7 @@ def watch(
             loss, predictions = 0.0, 0
     if not losses:
         raise InvalidInputError("Subsampling left no pairs to learn from. Raise --sample.")
-    if losses[-1] > 1.1 * untrained:
+    if losses[-1] > 1.1 * first:
         raise _diverged(settings, epochs, losses[-1])
     return losses[-RECORDED_EPOCHS:]
 

@@ -39,6 +39,8 @@ def train(
 def run(
     text: Text, settings: TrainingSettings, store: Store, release: Release, progress: Progress
 ) -> Reference:
+    if settings.from_ and "name" not in release.model_fields_set:
+        release = release.model_copy(update={"name": Reference.parse(settings.from_).name})
     check_ahead(store, release)
     embeddings, provenance = fit(text, settings, store, progress)
     return publish_embeddings(embeddings, provenance, store, release, progress, settings.threads)
@@ -73,9 +75,7 @@ def fit(
 
 def _embeddings(corpus: Counted, learnt: Learnt, progress: Progress) -> Embeddings:
     words, vectors = corpus.words, learnt.vectors
-    before = corpus.earlier.counts if corpus.earlier else {}
-    counts = corpus.counts + np.array([before.get(word, 0) for word in words])
-    training = {"counts": counts, **learnt.training}
+    training = {"counts": corpus.counts_in_all, **learnt.training}
     kept = np.asarray(vectors.any(axis=1))
     if not kept.all():
         if not kept.any():

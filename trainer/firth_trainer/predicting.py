@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firth.arrays import Ids
 from firth.progress import Progress
 from firth.subwords import Subwords
 from firth_trainer.corpus.encoding import Counted
@@ -17,6 +16,7 @@ from firth_trainer.settings import TrainingSettings
 from firth_trainer.subwords.inventory import Inventory
 
 LONGEST_REACH = 1000
+LEAST_PACE = 0.2  # Of the usual rate, when going on. New words must still learn.
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,19 @@ def fit_by_prediction(
     settings: TrainingSettings,
     progress: Progress,
 ) -> Learnt:
-    recipe = _recipe(method, corpus.counts, settings)
+    earlier, inventory = corpus.earlier, None
+    if settings.subwords:
+        known = earlier.embeddings.subwords if earlier else None
+        inventory = Inventory.of(corpus.words, settings, known)
+    recipe = _recipe(method, corpus, engine.length, inventory, settings)
     settings = settings.with_defaults(
         window=recipe.window, epochs=recipe.epochs, sample=recipe.sample, learning_rate=recipe.rate
     )
-    earlier = corpus.earlier
-    inventory = None
-    if settings.subwords:
-        inventory = Inventory.of(
-            corpus.words, settings, earlier.embeddings.subwords if earlier else None
-        )
     rng = np.random.default_rng(settings.seed)
-    descent = Descent(recipe, corpus.counts, inventory)
+    descent = Descent(recipe, corpus.counts_in_all, inventory)
     for matrix in (descent.words, descent.parts):
         scatter(matrix, rng)
+    at_start = descent.words[:, :2].copy()
     turned = method.publishes_outputs and not inventory
     own, contexts = (
         (descent.contexts, descent.words) if turned else (descent.words, descent.contexts)
@@ -59,9 +58,13 @@ def fit_by_prediction(
     if earlier:
         earlier.restore(corpus.words, own, contexts, descent.parts, inventory)
 
-    course = Course(engine.length, corpus.words_read, (recipe.negative + 1) * math.log(2))
+    # A trained model may be surprised by new text, and so start worse than one that knows nothing.
+    first_loss = (recipe.negative + 1) * math.log(2) * (3 if earlier else 1)
+    course = Course(engine.length, corpus.words_read, first_loss)
     losses = watch(engine.run(descent, rng), course, settings, progress)
 
+    # A word that met no context has only its random start, unless it has n-grams or a past.
+    unmoved = (descent.words[:, :2] == at_start).all(axis=1) & (inventory is None)
     vectors = inventory.compose(own, descent.parts) if inventory else own
     centre = np.zeros((1, recipe.dim), np.float32)
     if turned:
@@ -69,6 +72,8 @@ def fit_by_prediction(
         vectors -= centre
     if earlier:
         earlier.align(corpus.words, corpus.counts, vectors, contexts, descent.parts, centre)
+        unmoved[earlier.rows_in(corpus.words)] = False
+    vectors[unmoved] = 0
     subwords = None
     if inventory:  # Half precision is ample for the rows that only unseen words use.
         subwords = Subwords(inventory.ngrams, inventory.buckets, descent.parts.astype(np.float16))
@@ -76,18 +81,32 @@ def fit_by_prediction(
     return Learnt(vectors, settings, figures, {"contexts": contexts, "centre": centre[0]}, subwords)
 
 
-def _recipe(method: Predictor, counts: Ids, settings: TrainingSettings) -> Recipe:
+def _recipe(
+    method: Predictor,
+    corpus: Counted,
+    length: int,
+    inventory: Inventory | None,
+    settings: TrainingSettings,
+) -> Recipe:
+    counts, new_words = corpus.counts_in_all, int(corpus.counts.sum())
     words = int(counts.sum())
+    if corpus.earlier and words == new_words:  # An imported model has seen much, but kept no count.
+        words += 10**8
     window = LONGEST_REACH if settings.whole_line else settings.window or method.window
     sample = default_sample(counts) if settings.sample is None else settings.sample
     # Five epochs suit 16 million words or more. A smaller corpus gains from up to twenty, and
     # overfits past that, unless it is so tiny that its vectors have barely moved.
     epochs = max(5, min(20_000 / words**0.5, 20), min(500_000 / words, 200))
+
+    # A little new text must not undo what much old text taught.
+    rate = method.rate * max((new_words / words) ** 0.5, LEAST_PACE)
     # Among a handful of words, one step moves the same rows many times over, and would overshoot.
     kept = counts * keep_chances(counts, sample)[:-1].astype(float)
-    repeats = (
-        min(2 * window, method.inputs_per_step) * (settings.negative + 1) * kept.max() / kept.sum()
-    )
+    shares = kept / kept.sum()
+    repeats = min(2 * window, method.inputs_per_step) * (settings.negative + 1) * shares.max()
+    if inventory:  # So would the words within reach, through the n-grams that they share.
+        in_reach = min(2 * window, new_words / max(length - new_words, 1))
+        rate /= max(in_reach * inventory.overlap(shares), 1)
     return Recipe(
         learn=method.learn,
         dim=settings.dim,
@@ -97,6 +116,6 @@ def _recipe(method: Predictor, counts: Ids, settings: TrainingSettings) -> Recip
         noise_exponent=settings.noise_exponent,
         epochs=settings.epochs or round(epochs),
         sample=sample,
-        rate=settings.learning_rate or min(method.rate, 1 / float(repeats)),
+        rate=settings.learning_rate or min(rate, 1 / float(repeats)),
         threads=settings.thread_count,
     )

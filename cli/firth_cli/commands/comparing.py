@@ -26,7 +26,8 @@ def diff_command(parser: ArgumentParser) -> Run:
             print(f"{label}: {len(words):,}{some}")
         if difference.overlap is not None:
             print(f"Overlap of the ten nearest words: {difference.overlap:.3f}")
-            print(f"Mean cosine after alignment: {difference.mean_cosine:.3f}\nMoved most:")
+            print(f"Mean cosine after alignment: {difference.mean_cosine:.3f}")
+            print("Moved most, by that cosine:")
             print_table(difference.moved)
         return None
 

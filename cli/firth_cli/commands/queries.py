@@ -53,7 +53,7 @@ def _command(
                     print(f"Using the word {shown(used)}.", file=sys.stderr)
             if answer.get("subwords"):
                 print("An unseen word's vector was made from its subwords.", file=sys.stderr)
-            return show(answer)
+            return show(answer | {"asked": query})
 
         return run
 
@@ -139,7 +139,8 @@ def _show_batch(answer: Answer) -> None:
     unknown = [result["word"] for result in results if "error" in result]
     if unknown and len(unknown) == len(results):
         raise InvalidInputError(f"The model knows none of the words, such as {quoted(unknown[0])}.")
-    print_table((r["word"], *entry.values()) for r in results for entry in r.get("neighbors", ()))
+    typed = dict(zip(answer["asked"].words, results, strict=True)).items()
+    print_table((term, *entry.values()) for term, r in typed for entry in r.get("neighbors", ()))
     if unknown:
         some = ", ".join(map(quoted, unknown[:5]))
         print(f"The model lacks {len(unknown):,} of the words, such as {some}.", file=sys.stderr)

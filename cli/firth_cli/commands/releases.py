@@ -76,9 +76,9 @@ def promote_command(parser: ArgumentParser) -> Run:
     def run(arguments: Namespace) -> None:
         store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
         gates = Gates.of(given(arguments, Gates))
-        _print_references(
-            [promote_if_good(store, reference, arguments.alias, gates)], arguments.json
-        )
+        promoted = promote_if_good(store, reference, arguments.alias, gates)
+        print(f"This version is now {arguments.alias or 'current'}:", file=sys.stderr)
+        _print_references([promoted], arguments.json)
 
     return run
 
@@ -89,7 +89,9 @@ def rollback_command(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         store = Store.at(arguments.store)
-        _print_references([releases.rollback(store, *_names(store, arguments))], arguments.json)
+        earlier = releases.rollback(store, *_names(store, arguments))
+        print("This version is current again; no alias has moved:", file=sys.stderr)
+        _print_references([earlier], arguments.json)
 
     return run
 
@@ -102,6 +104,7 @@ def delete_command(parser: ArgumentParser) -> Run:
         if arguments.model.endswith("@current"):
             parser.error("current cannot be deleted by itself; promote another version")
         deleted = releases.delete(Store.at(arguments.store), Reference.parse(arguments.model))
+        print("Deleted:", file=sys.stderr)
         _print_references(deleted, arguments.json)
 
     return run

@@ -61,6 +61,8 @@ def export_file(
     settings, path = ExportSettings.of(options), Path(path)
     if settings.format == "synonyms" and isinstance(model, Model):
         expansion = SynonymSettings.of(of_synonyms)
+        if expansion.terms and expansion.terms.resolve() == path.resolve():
+            raise InvalidInputError(f"{path} is the file of --terms. Write to another.")
         with _writing(path) as stack:
             synonyms.write(_created(stack, path), model, expansion, settings.limit, progress)
         return [path]

@@ -36,16 +36,22 @@ def connected(settings: TrainingSettings) -> Iterator[Crew]:
     try:
         if own:
             ray.init(**_options(settings), logging_level=logging.ERROR, log_to_driver=False)
-        yield _crew(
-            [int(n["Resources"].get("CPU", 0)) for n in ray.nodes() if n["Alive"]], settings
-        )
+    except ConnectionError as error:
+        raise _unreachable(settings.ray) from error
+    try:
+        cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        crew = _crew(cpus, settings)
+        if sum(count // crew.threads for count in cpus) < crew.workers:
+            raise InvalidInputError(
+                f"The cluster's {sum(cpus)} cores have no room for {crew.workers} workers of "
+                f"{crew.threads}. Start more nodes first, or lower --ray-workers or --threads."
+            )
+        yield crew
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None)
         if isinstance(cause, FirthError):
             raise cause from None
         raise UnavailableError(f"The cluster failed, and nothing was published: {error}") from error
-    except ConnectionError as error:
-        raise _unreachable(settings.ray) from error
     finally:
         if own:
             ray.shutdown()

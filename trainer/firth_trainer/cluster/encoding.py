@@ -16,11 +16,13 @@ import ray
 
 from firth.arrays import Array, Ids, slices, with_room
 from firth.files import shown_name
-from firth.progress import Progress, Step, silent
+from firth.progress import Progress, Step
 from firth.text import TextRules
 from firth_trainer.cluster.shards import SHARDS_PER_WORKER, SMALLEST, Shard, cut
 from firth_trainer.corpus.encoding import Counted, choose_vocabulary, no_pairs, renumber, write_ids
 from firth_trainer.corpus.id_file import IdFile
+from firth_trainer.corpus.lexicon import Lexicon
+from firth_trainer.corpus.misfits import Misfits, check_splitting
 from firth_trainer.corpus.runs import END
 from firth_trainer.corpus.sources import Input, Text
 from firth_trainer.earlier import Earlier
@@ -46,10 +48,13 @@ def _id_file() -> Iterator[IdFile]:
         yield IdFile(file)
 
 
-def _encode(shard: Shard, rules: TextRules, encoding: str) -> tuple[Array, tuple[list[str], Ids]]:
+def _encode(
+    shard: Shard, rules: TextRules, encoding: str
+) -> tuple[Array, tuple[list[str], Ids, Misfits]]:
     with _id_file() as ids:
-        tallied = write_ids(Input([], shard.blocks(rules, encoding)), rules, ids, 1, silent)
-        return ids.read(slice(0, len(ids))), tallied
+        lexicon = Lexicon(rules)
+        list(write_ids(Input([], shard.blocks(rules, encoding)), lexicon, ids, 1))
+        return ids.read(slice(0, len(ids))), (lexicon.words(), lexicon.counts(), lexicon.misfits())
 
 
 def _renumber(own_ids: Array, global_ids: Array, final: Array) -> tuple[Array, tuple[int, bool]]:
@@ -72,10 +77,11 @@ def encode_shards(
 
     # In the shards' order, so that words are numbered just as one machine would number them.
     id_of: dict[str, int] = defaultdict(count().__next__)
-    counts, pending, words_read = np.zeros(0, np.int64), [], 0
+    counts, pending, misfits, words_read = np.zeros(0, np.int64), [], [], 0
     while encoded:
         ids, tallied = encoded.pop(0)
-        words, own_counts = ray.get(tallied)
+        words, own_counts, own_misfits = ray.get(tallied)
+        misfits.append(own_misfits)
         global_ids = np.fromiter(map(id_of.__getitem__, words), np.int32)
         counts = with_room(counts, len(id_of))
         counts[global_ids] += own_counts
@@ -83,6 +89,8 @@ def encode_shards(
         pending.append((ids, ray.put(global_ids)))
         progress(Step("Reading", len(pending), len(shards), words=words_read))
 
+    if misfits:
+        check_splitting(*misfits)
     known = earlier.counts if earlier else {}
     words, counts, final = choose_vocabulary(
         list(id_of), counts[: len(id_of)], settings.min_count, known

@@ -11,8 +11,16 @@ from typing import Any
 
 import numpy as np
 import ray
+from ray.exceptions import (
+    NodeDiedError,
+    ObjectLostError,
+    OutOfMemoryError,
+    RayActorError,
+    RayError,
+    WorkerCrashedError,
+)
 
-from firth.errors import FirthError, UnavailableError
+from firth.errors import UnavailableError
 from firth.progress import Progress, Step
 from firth_trainer.cluster.connection import Crew
 from firth_trainer.cluster.encoding import Stretch
@@ -27,6 +35,7 @@ IDS_PER_ROW = 50  # The most that a worker trains on between merges, for each wo
 FEWEST_IDS = 100_000  # Less would not be worth a round.
 MOST_FAILURES_IN_A_ROW = 5
 WAIT_FOR_ROOM_SECONDS = 600
+_LOSSES = (RayActorError, NodeDiedError, ObjectLostError, OutOfMemoryError, WorkerCrashedError)
 
 
 class Rounds:
@@ -54,13 +63,9 @@ class Rounds:
         most_ids = IDS_PER_ROW * max(len(descent.words), 20_000)
         turns = max(MERGES_PER_WORKER * count, FEWEST_MERGES, -(-self.length // count // most_ids))
         turns = min(turns, -(-self.length // count // FEWEST_IDS))
-        self._progress(Step("Starting workers"))
         try:
-            self._start(descent)
-            started = time.perf_counter()
             for epoch, turn in np.ndindex(descent.recipe.epochs, turns):
                 yield self._round_whatever_fails(descent, seed, epoch, turn, turns)
-            self.figures["epoch_seconds"] = round(time.perf_counter() - started, 2)
         finally:
             self._stop()
 
@@ -70,8 +75,8 @@ class Rounds:
                 if not self._workers:
                     self._start(descent)
                 return self._round(descent, *place)
-            except ray.exceptions.RayError as error:
-                if isinstance(getattr(error, "cause", None), FirthError):
+            except RayError as error:
+                if not isinstance(getattr(error, "cause", error), _LOSSES):
                     raise
                 failure = error
                 self.figures["replaced"] += 1
@@ -80,7 +85,7 @@ class Rounds:
         raise failure
 
     def _round(self, descent: Descent, seed: int, *place: int) -> Outcome:
-        count = len(self._workers)
+        count, started = len(self._workers), time.perf_counter()
         trained = [
             worker.train.options(num_returns=1 + count).remote([seed, number], *place, count)
             for number, worker in enumerate(self._workers)
@@ -88,8 +93,7 @@ class Rounds:
         outcomes, *shares = zip(*trained, strict=True)
         merged = [w.merge.remote(*share) for w, share in zip(self._workers, shares, strict=True)]
         accepted = [worker.accept.remote(*merged) for worker in self._workers]
-        outcome = Outcome.of_all(ray.get(list(outcomes)))
-        trained_at = time.perf_counter()
+        done, seconds = zip(*ray.get(list(outcomes)), strict=True)
         results = ray.get(merged)
         ray.get(accepted)
         size = 0
@@ -97,8 +101,9 @@ class Rounds:
             for changes, matrix in zip(share, descent.matrices, strict=True):
                 apply(changes, matrix, matrix)
                 size += changes.rows.nbytes + changes.amounts.nbytes
-        self._note(merge_bytes=size, merge_seconds=time.perf_counter() - trained_at)
-        return outcome
+        taken = time.perf_counter() - started
+        self._note(round_seconds=taken, merge_seconds=taken - max(seconds), merge_bytes=size)
+        return Outcome.of_all(done)
 
     def _note(self, **measured: float) -> None:
         """Keep the means over all merges."""
@@ -108,11 +113,12 @@ class Rounds:
             self.figures[name] = mean + (value - mean) / self.figures["merges"]
 
     def _start(self, descent: Descent) -> None:
+        self._progress(Step("Starting workers"))
         recipe = replace(descent.recipe, learn=None, threads=self._threads)  # type: ignore[arg-type]
         actor = ray.remote(num_cpus=self._threads, scheduling_strategy="SPREAD")(self.worker_class)
         # Lost shards are encoded again now, before the workers take every core.
         shards = [*{stretch.ids for own in self._stretches for stretch in own}]
-        ray.wait(shards, num_returns=len(shards), fetch_local=False)
+        ray.wait(shards, num_returns=len(shards), fetch_local=False, timeout=WAIT_FOR_ROOM_SECONDS)
         self._workers = [actor.remote() for _ in self._stretches]
         alive = [worker.__ray_ready__.remote() for worker in self._workers]
         if ray.wait(alive, num_returns=len(alive), timeout=WAIT_FOR_ROOM_SECONDS)[1]:

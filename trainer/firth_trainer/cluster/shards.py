@@ -6,25 +6,29 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import NamedTemporaryFile
-from typing import BinaryIO
-
-from xopen import xopen
+from typing import TYPE_CHECKING
 
 from firth.arrays import slices
 from firth.errors import InvalidInputError, quoted
-from firth.files import Source, is_hidden, reading
+from firth.files import Source, reading
+from firth.store.names import is_version
 from firth.text import TextRules
 from firth_trainer.corpus.sources import (
     BLOCK_BYTES,
     Block,
     Text,
     blocks_of,
+    is_text,
     sources_under,
     utf8_reader,
 )
+
+if TYPE_CHECKING:
+    from firth.store.bucket import Bucket
 
 SMALLEST, LARGEST = 1 << 14, 1 << 25
 SHARDS_PER_WORKER = 6
@@ -45,16 +49,16 @@ class Shard:
             pieces = iter([self._text(self.part)])
             yield from blocks_of(name, lambda: next(pieces, b""), rules)
             return
-        with self._unpacked() as stream:
-            yield from blocks_of(name, utf8_reader(stream, encoding), rules)
+        with self._sources() as sources:
+            for source in sources:
+                with source.open() as stream:
+                    yield from blocks_of(name, utf8_reader(stream, encoding), rules)
 
     def read(self, start: int, stop: int) -> bytes:
         with reading(self.place):
             if isinstance(self.place, str):
-                from firth.store.bucket import Bucket
-
-                bucket, _, key = self.place.rpartition("/")
-                return Bucket(bucket).read_range(key, start, stop)
+                bucket, key = _located(self.place)
+                return bucket.read_range(key, start, stop)
             with self.place.path.open("rb") as file:
                 return os.pread(file.fileno(), stop - start, start)
 
@@ -70,19 +74,28 @@ class Shard:
         return text[edge(0) if part.start else 0 : edge(part.stop - part.start)]
 
     @contextmanager
-    def _unpacked(self) -> Iterator[BinaryIO]:
+    def _sources(self) -> Iterator[list[Source]]:
         if isinstance(self.place, Source):
-            with self.place.open() as stream:
-                yield stream
+            yield [self.place]
             return
-        from firth.store.bucket import Bucket
-
-        bucket, _, key = self.place.rpartition("/")
-        with reading(self.place), Bucket(bucket).open(key) as remote, NamedTemporaryFile() as copy:
-            copyfileobj(remote, copy)
+        bucket, key = _located(self.place)
+        with NamedTemporaryFile() as copy:
+            with reading(self.place), bucket.open(key) as remote:
+                copyfileobj(remote, copy)
             copy.flush()
-            with xopen(copy.name, "rb", threads=0) as stream:
-                yield stream
+            yield [*sources_under(Path(copy.name), set())]
+
+
+def _located(url: str) -> tuple["Bucket", str]:
+    name, _, key = url.removeprefix("s3://").partition("/")
+    return _bucket(f"s3://{name}"), key
+
+
+@cache
+def _bucket(url: str) -> "Bucket":
+    from firth.store.bucket import Bucket  # boto3 is an extra.
+
+    return Bucket(url)
 
 
 def cut(text: Text, encoding: str, workers: int) -> list[Shard]:
@@ -106,14 +119,14 @@ def cut(text: Text, encoding: str, workers: int) -> list[Shard]:
 
 def _files(path: str) -> Iterator[Shard]:
     if path.startswith("s3://"):
-        from firth.store.bucket import Bucket
-
         with reading(path):
-            sizes = Bucket(path).sizes()
+            sizes = _bucket(path).sizes()
         if not sizes:
             raise InvalidInputError(f"There is nothing at {quoted(path)}.")
+        folders = {folder for below in sizes for folder in Path(below).parents}
+        models = {folder.parent for folder in folders if is_version(folder.name)}
         for below, size in sizes.items():
-            if not is_hidden(Path(below)):
+            if is_text(Path(below)) and models.isdisjoint(Path(below).parents):
                 yield Shard(f"{path.rstrip('/')}/{below}".removesuffix("/"), size)
         return
     for source in sources_under(Path(path), set()):

@@ -1,5 +1,6 @@
 """A Ray actor that trains its own copy of the vectors on its own shards."""
 
+import time
 from dataclasses import replace
 from importlib import import_module
 from tempfile import TemporaryFile
@@ -44,11 +45,11 @@ class Worker:
     def train(
         self, seed: list[int], epoch: int, turn: int, turns: int, workers: int
     ) -> tuple[Any, ...]:
-        """Train for one turn of an epoch. Return the outcome, and each worker's share."""
-        rng = np.random.default_rng([*seed, epoch])
+        """Take one turn of an epoch. Return its outcome and time, then each worker's share."""
+        started, rng = time.perf_counter(), np.random.default_rng([*seed, epoch])
         jobs = epoch_jobs(self._descent.recipe, len(self._ids), epoch, rng)
         due = jobs[len(jobs) * turn // turns : len(jobs) * (turn + 1) // turns]
-        outcome = Outcome.of_all(self._descent.run(self._ids, due))
+        outcome = Outcome.of_all(self._descent.run(self._ids, due)), time.perf_counter() - started
         pairs = [*zip(self._descent.matrices, self._bases, strict=True)]
         return outcome, *([changes_in(*pair, n, workers) for pair in pairs] for n in range(workers))
 

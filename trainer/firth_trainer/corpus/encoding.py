@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from firth.progress import Progress, Step
 from firth.text import TextRules
 from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.corpus.lexicon import Lexicon
+from firth_trainer.corpus.misfits import check_splitting
 from firth_trainer.corpus.phrases import join_phrases
 from firth_trainer.corpus.runs import END
 from firth_trainer.corpus.sources import Input, Text, open_input
@@ -21,6 +23,7 @@ from firth_trainer.jit import kernel
 from firth_trainer.settings import TrainingSettings
 
 _DROPPED = -2
+_FIRST_CHECK_BYTES = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ class Counted:
     sources: list[str]
     words_read: int
     earlier: Earlier | None
+
+    @cached_property
+    def counts_in_all(self) -> Ids:
+        """With those of the text that the earlier model saw."""
+        before = self.earlier.counts if self.earlier else {}
+        return np.add(self.counts, [before.get(word, 0) for word in self.words])
 
     @property
     def summary(self) -> str:
@@ -55,8 +64,16 @@ def encode(
     source = open_input(text, settings.rules, settings.encoding)
     rules, known = _rules_for(source, settings), earlier.counts if earlier else {}
     with tempfile.TemporaryFile() as file:
-        ids = IdFile(file)
-        words, counts = write_ids(source, rules, ids, settings.thread_count, progress)
+        ids, next_check = IdFile(file), _FIRST_CHECK_BYTES
+        lexicon = Lexicon(rules)
+        for step in write_ids(source, lexicon, ids, settings.thread_count):
+            progress(step)
+            if lexicon.read > next_check:
+                check_splitting(lexicon.misfits())
+                next_check *= 2
+        check_splitting(lexicon.misfits())
+        words, counts = lexicon.words(), lexicon.counts()
+        del lexicon
         words_read = int(counts.sum())
         if settings.phrases and words_read:
             progress(Step("Finding phrases"))
@@ -76,11 +93,9 @@ def _rules_for(source: Input, settings: TrainingSettings) -> TextRules:
     return settings.rules
 
 
-def write_ids(
-    source: Input, rules: TextRules, ids: IdFile, threads: int, progress: Progress
-) -> tuple[list[str], Ids]:
-    """Write the text with ids in order of first appearance, and return all words and counts."""
-    lexicon, written = Lexicon(rules), 0
+def write_ids(source: Input, lexicon: Lexicon, ids: IdFile, threads: int) -> Iterator[Step]:
+    """Write the text with ids in order of first appearance, a block at each step."""
+    rules, written = lexicon.rules, 0
     if source.word_lists is None:
         encoded = lexicon.encode_text(source.blocks, threads)
     elif rules.tokenizer == "words":
@@ -88,13 +103,12 @@ def write_ids(
         encoded = lexicon.encode_text(open_input(lines, rules, "utf-8").blocks, threads)
     else:
         encoded = lexicon.encode_lists(source.word_lists)
-    for block, size in encoded:
+    for block in encoded:
         ids.append(block)
-        written += len(block)
+        written, size = written + len(block), lexicon.read
         # A compressed file turns out longer than it looked.
         total = source.size if source.size and size <= source.size + len(source.names) else None
-        progress(Step("Reading", size, total, words=written))
-    return lexicon.words(), lexicon.counts()
+        yield Step("Reading", size, total, words=written)
 
 
 def choose_vocabulary(

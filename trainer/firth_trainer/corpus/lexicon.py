@@ -10,9 +10,10 @@ from firth.arrays import Array, Ids, with_room
 from firth.errors import InvalidInputError, quoted
 from firth.files import undecodable
 from firth.parallel import ordered_map
-from firth.text import LINE_END, TextRules, is_unsplit
+from firth.text import LINE_END, TextRules
+from firth_trainer.corpus.misfits import Misfits, is_misfit
 from firth_trainer.corpus.runs import END, Runs, byte_kinds, number_runs, spell_out
-from firth_trainer.corpus.sources import BLOCK_BYTES, Block, mixed_sentences
+from firth_trainer.corpus.sources import Block, mixed_sentences
 from firth_trainer.jit import kernel
 
 REMEMBERED_RUNS = (1 << 21) - 1
@@ -28,7 +29,8 @@ class Lexicon:
         self.rules = rules
         self._ids: dict[str, int] = defaultdict(count().__next__)
         self._counts = np.zeros(1 << 16, np.int64)
-        self._unsplit: dict[str, int] = {}
+        self._misfits: dict[str, int] = {}
+        self.read = 0
         self._forget_runs()
 
     def words(self) -> list[str]:
@@ -37,11 +39,17 @@ class Lexicon:
     def counts(self) -> Ids:
         """Return the count of each of `words()`; that of a clause with no spaces is zero."""
         counts = self._counts[: len(self._ids)].copy()
-        counts[list(self._unsplit.values())] = 0
+        if self.rules.tokenizer == "words":
+            counts[list(self._misfits.values())] = 0
         return counts
 
-    def encode_text(self, blocks: Iterable[Block], threads: int) -> Iterator[tuple[Array, int]]:
-        """Yield each block's ids, and the bytes read so far."""
+    def misfits(self) -> Misfits:
+        self._counts = with_room(self._counts, len(self._ids))
+        size = sum(len(w.encode()) * int(self._counts[i]) for w, i in self._misfits.items())
+        return Misfits(self.rules, self.read, size, next(iter(self._misfits), ""))
+
+    def encode_text(self, blocks: Iterable[Block], threads: int) -> Iterator[Array]:
+        """Yield each block's ids, and add its bytes to `read`."""
         kinds = byte_kinds(self.rules)
 
         def find_runs(block: Block) -> tuple[Block, Runs, Array]:
@@ -65,17 +73,12 @@ class Lexicon:
                 room = needed
             return ids[:needed], size
 
-        read, next_check = 0, 16 * BLOCK_BYTES
         for ids, size in ordered_map(spell, with_spellings(), threads):
             self._count(ids)
-            read += size
-            if read > next_check:
-                self._refuse_unsplit_text(read)
-                next_check *= 2
-            yield ids, read
-        self._refuse_unsplit_text(read)
+            self.read += size
+            yield ids
 
-    def encode_lists(self, sentences: Iterable[Sequence[str]]) -> Iterator[tuple[Array, int]]:
+    def encode_lists(self, sentences: Iterable[Sequence[str]]) -> Iterator[Array]:
         """Yield the ids of sentences whose words are taken as they are."""
         remaining = iter(sentences)
         while batch := [_checked(s) for s in islice(remaining, SENTENCES_AT_ONCE)]:
@@ -86,7 +89,7 @@ class Lexicon:
                     raise InvalidInputError(f"A word must be a non-empty string: {quoted(word)}.")
             ids = np.insert(ids, np.cumsum([len(sentence) for sentence in batch]), END)
             self._count(ids)
-            yield ids, 0
+            yield ids
 
     def _look_up(self, words: Iterable[str]) -> Array:
         return np.fromiter(map(self._ids.__getitem__, words), np.int32)
@@ -125,24 +128,13 @@ class Lexicon:
         is_end = np.fromiter(map(LINE_END.__eq__, tokens), np.bool_, len(tokens))
         words = [*filter(LINE_END.__ne__, tokens)]
         ids = self._look_up(words)
-        if self.rules.tokenizer == "words":
-            self._unsplit.update((w, self._ids[w]) for w in words if len(w) > 7 and is_unsplit(w))
+        self._misfits.update((w, self._ids[w]) for w in words if is_misfit(w, self.rules))
         used = self._spelling_starts[known]
         self._spellings = with_room(self._spellings, used + len(ids))
         self._spellings[used : used + len(ids)] = ids
         ends = used + np.cumsum(~is_end)[is_end]
         self._spelling_starts = with_room(self._spelling_starts, known + 1 + len(ends))
         self._spelling_starts[known + 1 : known + 1 + len(ends)] = ends
-
-    def _refuse_unsplit_text(self, size: int) -> None:
-        self._counts = with_room(self._counts, len(self._ids))
-        in_clauses = sum(len(w.encode()) * int(self._counts[i]) for w, i in self._unsplit.items())
-        if in_clauses > size / 5:
-            raise InvalidInputError(
-                "Much of this corpus is in a script that puts no spaces between words, such as "
-                f"{quoted(next(iter(self._unsplit)))}. Split it first (jieba for Chinese, MeCab "
-                "or Sudachi for Japanese, PyThaiNLP for Thai), with a space between words."
-            )
 
 
 def _checked(sentence: Sequence[str]) -> list[str]:

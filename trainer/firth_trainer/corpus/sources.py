@@ -90,8 +90,13 @@ def sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
     elif path.resolve() not in seen and not _is_stored_model(entries):
         seen.add(path.resolve())
         for entry in entries:
-            if not is_hidden(Path(entry.name)) and entry.name != LISTS_FOLDER:
+            if is_text(Path(entry.name)):
                 yield from sources_under(entry, seen)
+
+
+def is_text(below: Path) -> bool:
+    """Say whether a path below a corpus folder may hold text."""
+    return not is_hidden(below) and LISTS_FOLDER not in below.parts
 
 
 def _is_stored_model(entries: list[Path]) -> bool:

@@ -42,6 +42,12 @@ class Inventory:
             buckets, rows = buckets[kept], (kept.cumsum() - 1)[rows[kept[rows]]]
         return cls(ngrams, buckets, starts, rows.astype(np.uint32))
 
+    def overlap(self, shares: Array) -> float:
+        """Return the mean share of their rows that two words have in common."""
+        each_row = np.repeat(shares, np.diff(self.starts))
+        having = np.bincount(self.rows, each_row)
+        return float(having @ having / (shares @ self._sizes[:, 0]))
+
     def compose(self, own: Floats, parts: Floats) -> Floats:
         """Return the words' vectors, from their own rows and the n-grams'."""
         return np.asarray((own + self._sums(parts)) / self._sizes, np.float32)
