@@ -47,13 +47,15 @@ def starting(text: Path, folder: Path) -> None:
         print_row("the starter model is served", duration(time.perf_counter() - started))
 
 
-def learning(size: str, raw: Path, split: Path, jobs: list[str]) -> None:
+def learning(size: str, raw: Path, split: Path, jobs: list[str], alone: list[str]) -> None:
     print(f"\n{CORPORA[size]:,} words\n")
     for name in jobs:
         options = training.JOBS[name].equal
         if size == "large" and name not in ("ppmi-svd", "counts"):
             options += " --epochs 1"
-        training.compare(name, raw, None if size == "large" else split, {"Firth": options})
+        training.compare(
+            name, raw, None if size == "large" or name in alone else split, {"Firth": options}
+        )
 
 
 def main() -> None:
@@ -62,6 +64,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", default=["start", "models", "training"])
     parser.add_argument("--sizes", nargs="+", choices=CORPORA, default=[*CORPORA])
     parser.add_argument("--jobs", nargs="+", choices=training.JOBS, default=[*training.JOBS])
+    parser.add_argument("--alone", nargs="+", default=[], help="jobs to run without their peers")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         if "start" in arguments.parts:
@@ -70,7 +73,8 @@ def main() -> None:
             if "models" in arguments.parts:
                 interfaces.measure(*MODELS[size])
             if "training" in arguments.parts:
-                learning(size, *cut(arguments.text, CORPORA[size], Path(scratch)), arguments.jobs)
+                texts = cut(arguments.text, CORPORA[size], Path(scratch))
+                learning(size, *texts, arguments.jobs, arguments.alone)
 
 
 if __name__ == "__main__":

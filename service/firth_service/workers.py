@@ -38,7 +38,7 @@ class _Job(NamedTuple):
 
 
 class Workers:
-    """A bounded queue before a few threads. A free thread takes all that waits, as one batch.
+    """A bounded queue before a few threads. A free thread takes its share of the jobs as one batch.
 
     Nothing waits for a batch to fill, so a lone request is not delayed; under load the batches
     grow by themselves, and share the cost of each scan. Only the event loop calls the methods.
@@ -49,6 +49,7 @@ class Workers:
         self._batch = batch
         self._capacity = capacity
         self._threads = self._idle = threads
+        self._under_way = 0
         self._waiting: deque[_Job] = deque()
         self._batches: SimpleQueue[list[_Job] | None] = SimpleQueue()
 
@@ -71,10 +72,14 @@ class Workers:
         return future
 
     def _hand_out(self) -> None:
+        # With a share left over, threads do not all finish at once and then wait for the loop.
+        shares = self._threads + (self._threads > 1)
+        share = min(-(-(len(self._waiting) + self._under_way) // shares), self._batch)
         while self._idle and self._waiting:
-            size = min(-(-len(self._waiting) // self._idle), self._batch)
+            size = min(share, len(self._waiting))
             self._batches.put([self._waiting.popleft() for _ in range(size)])
             self._idle -= 1
+            self._under_way += size
 
     def _run(self) -> None:
         with one_thread():
@@ -107,11 +112,12 @@ class Workers:
                 job.future.set_result(outcome)
         # A lone thread shares its core with the loop. It loses nothing by resting until these
         # replies are out and the next requests are in, and its batch is then twice as large.
-        self._rest(3 if self._threads == 1 else 0)
+        self._rest(3 if self._threads == 1 else 0, len(done))
 
-    def _rest(self, turns: int) -> None:
+    def _rest(self, turns: int, finished: int) -> None:
         if turns:
-            self._loop.call_soon(self._rest, turns - 1)
+            self._loop.call_soon(self._rest, turns - 1, finished)
         else:
             self._idle += 1
             self._hand_out()
+            self._under_way -= finished  # Only now, since their callers will soon be back.

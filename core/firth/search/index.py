@@ -97,7 +97,8 @@ class Index:
             plain.ntotal += len(ids)
         with one_thread():
             index = faiss.IndexIVFPQFastScan(plain)
-        index.orig_invlists = None  # The unpacked codes go with `plain`.
+        index.orig_invlists = None
+        plain.replace_invlists(None)  # Free the unpacked codes, which `index` would keep alive.
         return cls(index, quantizer)
 
     @classmethod
