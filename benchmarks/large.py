@@ -57,8 +57,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
     parser.add_argument("--words", type=int, default=3_000_000)
-    parser.add_argument("--connections", type=int, default=16)
-    parser.add_argument("--seconds", type=int, default=20, help="long enough for a reload")
+    parser.add_argument("--connections", type=int, default=2)
+    parser.add_argument("--seconds", type=int, default=35, help="long enough for a reload")
     arguments = parser.parse_args()
     store = Store.at(arguments.store)
     if not store.names():

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from firth.errors import FirthError, StoreError
+from firth.memory import release_freed_memory
 from firth.store.names import Reference
 from firth.store.store import STARTER, STARTER_NOTICE, Store
 from firth.word_lists import list_stamps, read_list
@@ -47,7 +48,7 @@ class Reloader:
                 self.check()
                 due = time.monotonic() + self._interval
                 while (left := due - time.monotonic()) > 0 and not stop.wait(min(left, 1)):
-                    self._retired.clear()
+                    self._free_retired()
 
         threading.Thread(target=poll, name="firth-reloader", daemon=True).start()
         try:
@@ -58,7 +59,7 @@ class Reloader:
     def check(self, *, insist: bool = False) -> list[str]:
         """Bring the catalog up to date, and name whatever could not be."""
         with self._lock:
-            self._retired.clear()
+            self._free_retired()
             self._loader.forget_refusals(all_of_them=insist)
             self._earlier_problems, self._problems = self._problems, {}
             with self._noting("the store"):
@@ -68,6 +69,13 @@ class Reloader:
             self._swap(all_tried=True, failing=frozenset(self._problems))
             self._metrics.failing.set(len(self._problems))
             return sorted(self._problems)
+
+    def _free_retired(self) -> None:
+        current = set(self.catalog.served.values())
+        unloads = any(not current.issuperset(old.served.values()) for old in self._retired[:])
+        self._retired.clear()
+        if unloads:
+            release_freed_memory()
 
     def _follow_store(self) -> None:
         store = self._store.for_reading()
