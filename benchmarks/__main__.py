@@ -16,7 +16,7 @@ from benchmarks.load import serving
 from benchmarks.measuring import FIRTH, duration, print_row, timed
 
 CORPORA = {"small": 500_000, "usual": 5_000_000, "large": 50_000_000}
-MODELS = {"small": (5_000, 50), "usual": (50_000, 300), "large": (500_000, 300)}
+MODELS = {"small": (2_000, 50), "usual": (20_000, 300), "large": (200_000, 300)}
 
 
 def cut(text: Path, words: int, folder: Path) -> tuple[Path, Path]:

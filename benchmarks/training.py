@@ -70,8 +70,8 @@ def compare(name: str, raw: Path, split: Path | None, variants: dict[str, str]) 
             *notes, seconds = timing.output.splitlines()
             peer, label = float(seconds), ", ".join([job.peer, *notes])
             show(label, peer, timing.peak_mb, KeyedVectors.load(f"{scratch}/peer"))
-        train(datapath("lee_background.cor"), f"{scratch}/compiling", job.method)
         for label, options in variants.items():
+            train(datapath("lee_background.cor"), f"{scratch}/compiling", f"{job.method} {options}")
             timing = train(raw, store := f"{scratch}/{label}", f"{job.method} {options}")
             show(label, timing.seconds, timing.peak_mb, as_gensim(firth.load(store=store)))
 

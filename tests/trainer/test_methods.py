@@ -12,12 +12,13 @@ from gensim.test.utils import datapath
 import firth
 from firth.text import TextRules
 from firth_trainer import train
-from firth_trainer.cbow.kernel import learn_window
+from firth_trainer.cbow.kernel import learn_windows
 from firth_trainer.corpus import phrases
 from firth_trainer.negative_sampling import Workspace
 from firth_trainer.simd import padded_zeros
 from firth_trainer.subwords import inventory
 from firth_trainer.subwords.kernel import Spelling, slide
+from firth_trainer.windows import Span
 from tests.samples import finite_differences, topic_purity
 from tests.trainer.test_corpus import read
 
@@ -32,13 +33,15 @@ VARIANTS = [
 
 @numba.njit
 def cbow_step(ids, inputs, outputs, work):
-    return learn_window(ids, 0, 2, len(ids), inputs, outputs, 0.5, work, None)
+    return learn_windows(ids, Span(0, 2, 3, len(ids), 2), 0, inputs, outputs, 0.5, work, None)
 
 
 @numba.njit
 def subword_cbow_step(ids, inputs, outputs, work, spelling):
     live = slide(ids, (0, 0), (0, len(ids)), inputs, work, spelling)
-    result = learn_window(ids, 0, 2, len(ids), spelling.live, outputs, 0.5, work, spelling)
+    result = learn_windows(
+        ids, Span(0, 2, 3, len(ids), 2), 0, spelling.live, outputs, 0.5, work, spelling
+    )
     slide(ids, live, (len(ids), len(ids)), inputs, work, spelling)
     return result
 
@@ -60,7 +63,7 @@ def test_a_cbow_step_is_the_true_gradient(dim, subwords):
         return np.logaddexp(0, u[targets] @ hidden * [-1, 1, 1]).sum()
 
     if subwords:
-        spelling = Spelling.of(np.arange(0, 9, 2), np.uint32(ngrams).ravel(), 2, dim)
+        spelling = Spelling.of(np.arange(0, 9, 2), np.uint32(ngrams).ravel(), 5, dim)
         reported, _ = subword_cbow_step(ids, inputs, outputs, work, spelling)
     else:
         reported, _ = cbow_step(ids, inputs, outputs, work)

@@ -4,8 +4,8 @@ import pytest
 
 from firth_trainer.negative_sampling import Workspace, step
 from firth_trainer.simd import padded_zeros
-from firth_trainer.skipgram.kernel import learn
-from firth_trainer.windows import Plan
+from firth_trainer.skipgram.kernel import learn, learn_windows
+from firth_trainer.windows import Plan, Span
 from tests.samples import finite_differences
 
 
@@ -54,6 +54,36 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
         assert not after[:, dim:].any()
 
 
+@numba.njit
+def one_span(ids, span, inputs, outputs, work):
+    return learn_windows(ids, span, 0, inputs, outputs, 0.5, work, None)
+
+
+@pytest.mark.parametrize(("first", "last", "reach"), [(2, 5, 2), (0, 3, 1), (4, 6, 5), (6, 7, 3)])
+@pytest.mark.parametrize("dim", [16, 21])
+def test_a_step_of_three_windows_is_the_sum_of_their_gradients(dim, first, last, reach):
+    inputs, outputs = padded_zeros(7, dim), padded_zeros(7, dim)
+    inputs[:, :dim], outputs[:, :dim] = np.random.default_rng(0).normal(0, 0.5, (2, 7, dim))
+    v, u = inputs[:, :dim].astype(np.float64), outputs[:, :dim].astype(np.float64)
+    ids, negatives = np.array([0, 1, 2, 1, 3, 4, 5], np.int32), [6, 2, 6, 0, 5]
+    work = Workspace.of(5, dim, centres=3)
+    work.targets[0, : last - first], work.targets[0, 3:8] = ids[first:last], negatives
+    windows = [
+        ([ids[i] for i in range(7) if 0 < abs(i - centre) <= reach], [ids[centre], *negatives])
+        for centre in range(first, last)
+    ]
+
+    def loss():
+        return sum(loss_of(v, u, *window) for window in windows)
+
+    span = Span(max(first - reach, 0), first, last, min(last + reach, 7), reach)
+    pairs = sum(len(rows) for rows, _ in windows)
+    assert one_span(ids, span, inputs, outputs, work) == (pytest.approx(loss(), rel=1e-5), pairs)
+    for after, before in ((inputs, v), (outputs, u)):
+        slopes = (before - after[:, :dim]) / 0.5
+        assert slopes == pytest.approx(finite_differences(loss, before), abs=1e-4)
+
+
 def count_pairs(ids, window):
     vectors = padded_zeros(2, 8), padded_zeros(2, 8)
     noise = np.zeros((1, 3), np.uint32)
@@ -61,7 +91,7 @@ def count_pairs(ids, window):
         np.array(ids, "i"),
         *vectors,
         Plan(vectors[0], noise, window, True, 0.1, 1),
-        Workspace.of(5, 8),
+        Workspace.of(5, 8, centres=3),
         None,
     )
     assert loss == pytest.approx(pairs * 6 * np.log(2), rel=1e-5)

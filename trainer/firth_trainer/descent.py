@@ -37,6 +37,7 @@ class Recipe:
     dim: int
     window: int
     shrinks: bool
+    centres: int
     negative: int
     noise_exponent: float
     epochs: int
@@ -75,9 +76,11 @@ class Descent:
         rows = inventory.rows + np.uint32(words + spare) if inventory else np.zeros(0)
         self._idle: SimpleQueue[tuple[Workspace, Spelling | None]] = SimpleQueue()
         for thread in range(recipe.threads):
-            work = Workspace.of(recipe.negative, recipe.dim, hot, words + thread * hot)
+            work = Workspace.of(
+                recipe.negative, recipe.dim, recipe.centres, hot, words + thread * hot
+            )
             spelling = (
-                Spelling.of(inventory.starts, rows, recipe.window, recipe.dim)
+                Spelling.of(inventory.starts, rows, 2 * recipe.window + recipe.centres, recipe.dim)
                 if inventory
                 else None
             )

@@ -1,10 +1,12 @@
 """One step of gradient descent on the negative-sampling loss.
 
-A window's input vectors v_i all meet the same output vectors u_j: the centre word (y_0 = +1) and
-one draw of negatives (y_j = -1), as in Ji et al. (2016). With s the sigmoid,
+The windows of a few adjoining centre words overlap, so they take one step together. Their input
+vectors v_i all meet the same output vectors u_j: the centre words (y_j = +1) and one draw of
+negatives (y_j = -1), as in Ji et al. (2016). For a centre word, m_ij is 1 if i is in its window, and
+else 0. For a negative, it is the number of those windows that i is in. With s the sigmoid,
 
-    loss = sum over i, j of  -log s(y_j v_i·u_j)
-    g_ij = rate · y_j · s(-y_j v_i·u_j)
+    loss = sum over i, j of  -m_ij log s(y_j v_i·u_j)
+    g_ij = rate · m_ij y_j · s(-y_j v_i·u_j)
     v_i += sum over j of g_ij u_j
     u_j += sum over i of g_ij v_i
 
@@ -23,6 +25,7 @@ from firth_trainer.simd import (
     LANES,
     LINE,
     load,
+    maximum,
     padded_zeros,
     prefetch,
     registers,
@@ -37,17 +40,18 @@ MOST_INPUTS = 16
 MOST_IN_GROUP = 6 if LANES == 8 else 12
 """Two vectors for each output of a group take 12 of 16 registers, or 24 of 32."""
 AHEAD = 3
-"""Outputs are drawn and fetched this many steps early. One less than a power of two."""
+"""Negatives are drawn and fetched this many steps early. One less than a power of two."""
 REUSES, REUSE_GAP = 4, 32
-"""A negative serves this many windows, this far apart, while its row is in the cache."""
+"""A negative serves this many times, this many steps apart, while its row is in the cache."""
 
 
 class Workspace(NamedTuple):
     """One thread's scratch arrays. The outputs go in groups, each of which fits the registers.
 
-    Numba compiles a kernel for the length of each tuple, so the loops over the first three unroll.
+    Numba compiles a kernel for the length of each tuple, so the loops over the first four unroll.
     """
 
+    each_centre: tuple[int, ...]
     each_group: tuple[int, ...]
     each_output: tuple[int, ...]
     """An item for each output in a group."""
@@ -55,12 +59,16 @@ class Workspace(NamedTuple):
     """An item for each SIMD vector in a row."""
     rows: Array
     """The rows of the window's inputs, with room for one more."""
+    windows: Array
+    """For each input, a bit for each centre whose window it is in."""
     targets: Array
-    """The rows of the outputs, for this step and those AHEAD of it."""
+    """The rows of the centres and then the negatives, for this step and those AHEAD of it."""
+    patterns: Floats
+    """For each value in `windows` and each group, m_ij y_j."""
     labels: Floats
-    """For each number of inputs and each group, y for its cells, and then zeros."""
+    """For each group of n, m_ij y_j in the cell i·n + j."""
     gradients: Floats
-    """For each group of n, g_ij in the cell i·n + j."""
+    """Likewise, g_ij."""
     changes: Floats
     hidden: Floats
     """Two rows for a method's own use."""
@@ -69,22 +77,28 @@ class Workspace(NamedTuple):
     """Where this thread's own copy of the first `hot_words` rows starts."""
 
     @classmethod
-    def of(cls, negatives: int, dim: int, hot_words: int = 0, own_rows: int = 0) -> Self:
-        groups = -(-(negatives + 1) // MOST_IN_GROUP)
-        n = -(-(negatives + 1) // groups)
-        y = np.zeros(groups * n)  # An output that only fills up the last group has no label.
-        y[: negatives + 1] = [1] + [-1] * negatives
+    def of(
+        cls, negatives: int, dim: int, centres: int = 1, hot_words: int = 0, own_rows: int = 0
+    ) -> Self:
+        groups = -(-(centres + negatives) // MOST_IN_GROUP)
+        n = -(-(centres + negatives) // groups)
+        inside = np.arange(1 << centres)[:, None] >> np.arange(centres) & 1
+        labels = np.zeros((len(inside), groups * n))  # An output that only fills a group has none.
+        labels[:, :centres] = inside
+        labels[:, centres : centres + negatives] = -inside.sum(axis=1, keepdims=True)
+        patterns = padded_zeros(len(inside) * groups, n)
+        patterns[:, :n] = labels.reshape(-1, n)
         cells = MOST_INPUTS * n + LANES
-        labels = padded_zeros((MOST_INPUTS + 1) * groups, cells)
-        for count in range(MOST_INPUTS + 1):
-            labels[count * groups :][:groups, : count * n] = np.tile(y.reshape(groups, n), count)
         return cls(
+            each_centre=(0,) * centres,
             each_group=(0,) * groups,
             each_output=(0,) * n,
             each_vector=(0,) * -(-dim // LANES),
             rows=np.zeros(MOST_INPUTS + 2, np.uint32),
+            windows=np.ones(MOST_INPUTS, np.uint32),
             targets=np.zeros((AHEAD + 1, groups * n), np.uint32),
-            labels=labels,
+            patterns=patterns,
+            labels=padded_zeros(groups, cells),
             gradients=padded_zeros(groups, cells),
             changes=padded_zeros(groups * n, dim),
             hidden=padded_zeros(2, dim),
@@ -114,21 +128,19 @@ def add_row(
 
 
 @inlined
-def draw_targets(
-    outputs: Floats, noise: Array, word: int, seed: int, position: int, work: Workspace
-) -> None:
-    """Choose the outputs for a position, and start to fetch them."""
+def draw_negatives(outputs: Floats, noise: Array, seed: int, turn: int, work: Workspace) -> None:
+    """Choose the negatives for a step, and start to fetch them."""
     n = len(work.each_group) * len(work.each_output)
-    for j in range(n):
-        draw = (position + j * REUSE_GAP) & ~((REUSES - 1) * REUSE_GAP)  # They renew in turn.
-        target = draw_negative(noise, random_bits(seed, draw * n + j)) if j else word
-        work.targets[position & AHEAD, j] = row = row_of(target, work)
+    for j in range(len(work.each_centre), n):
+        draw = (turn + j * REUSE_GAP) & ~((REUSES - 1) * REUSE_GAP)  # They renew in turn.
+        row = row_of(draw_negative(noise, random_bits(seed, draw * n + j)), work)
+        work.targets[turn & AHEAD, j] = row
         prefetch_row(outputs, row, work)
 
 
 @inlined
 def step(
-    inputs: Floats, count: int, outputs: Floats, position: int, rate: float, work: Workspace
+    inputs: Floats, count: int, outputs: Floats, turn: int, rate: float, work: Workspace
 ) -> float:
     """Update the first `count` of `work.rows` and the targets, and return their loss before.
 
@@ -136,17 +148,23 @@ def step(
     drawn twice, gets its true step.
     """
     n, groups = len(work.each_output), len(work.each_group)
-    targets = work.targets[position & AHEAD]
+    targets = work.targets[turn & AHEAD]
     work.rows[count] = work.rows[0]  # Inputs meet the outputs in pairs; an odd one needs a partner.
     for group in range(groups):
+        for i in range(count):
+            store(
+                work.labels, group, i * n, load(work.patterns, work.windows[i] * groups + group, 0)
+            )
+        store(work.labels, group, count * n, spread(0.0))
         _find_dots(inputs, count, outputs, targets[group * n :], group, work)
     loss = spread(0.0)
     for group in range(groups):
         for cell in range(0, count * n, LANES):
-            y = load(work.labels, count * groups + group, cell)
+            label = load(work.labels, group, cell)
+            y = maximum(label, -1.0)
             losses, slopes = logistic_loss(y * load(work.gradients, group, cell))
-            loss += losses * (y * y)
-            store(work.gradients, group, cell, slopes * (y * rate))
+            loss += losses * (label * y)
+            store(work.gradients, group, cell, slopes * (label * rate))
     for group in range(groups):
         _find_output_changes(inputs, count, group, work)
     for group in range(groups):

@@ -11,11 +11,15 @@ from firth_trainer.corpus.encoding import Counted
 from firth_trainer.descent import Descent, Engine, Kernel, Recipe
 from firth_trainer.learnt import Learnt
 from firth_trainer.losses import Course, watch
+from firth_trainer.negative_sampling import MOST_INPUTS
 from firth_trainer.sampling import default_sample, keep_chances, scatter
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.subwords.inventory import Inventory
 
 LONGEST_REACH = 1000
+# Windows that share a step share their negatives, which then pull as many times harder. Past this
+# rate for all of them together, that costs about 0.02 on analogies.
+JOINT_RATE = 0.08
 LEAST_PACE = 0.2  # Of the usual rate, when going on. New words must still learn.
 
 
@@ -27,6 +31,7 @@ class Predictor:
     rate: float
     window: int
     inputs_per_step: int
+    centres_per_step: int = 1
     publishes_outputs: bool = False
     """The output vectors, less their mean, in place of the input ones; never with subwords."""
 
@@ -103,19 +108,23 @@ def _recipe(
     # Among a handful of words, one step moves the same rows many times over, and would overshoot.
     kept = counts * keep_chances(counts, sample)[:-1].astype(float)
     shares = kept / kept.sum()
-    repeats = min(2 * window, method.inputs_per_step) * (settings.negative + 1) * shares.max()
+    pairs = min(2 * window, method.inputs_per_step) * (settings.negative + 1)
+    steady = 1 / float(pairs * shares.max())
     if inventory:  # So would the words within reach, through the n-grams that they share.
         in_reach = min(2 * window, new_words / max(length - new_words, 1))
         rate /= max(in_reach * inventory.overlap(shares), 1)
+    rate = settings.learning_rate or min(rate, steady)
+    centres = min(method.centres_per_step, MOST_INPUTS / window, min(JOINT_RATE, steady) / rate)
     return Recipe(
         learn=method.learn,
         dim=settings.dim,
         window=window,
         shrinks=not settings.whole_line,
+        centres=max(int(centres), 1),
         negative=settings.negative,
         noise_exponent=settings.noise_exponent,
         epochs=settings.epochs or round(epochs),
         sample=sample,
-        rate=settings.learning_rate or min(rate, 1 / float(repeats)),
+        rate=rate,
         threads=settings.thread_count,
     )

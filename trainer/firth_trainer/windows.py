@@ -1,11 +1,11 @@
-"""Walk a stretch of text, and hand each word's window to a method."""
+"""Walk a stretch of text, and hand its words' windows to a method, a few at a time."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined, template
-from firth_trainer.negative_sampling import AHEAD, Workspace, draw_targets, prefetch_row, row_of
+from firth_trainer.negative_sampling import AHEAD, Workspace, draw_negatives, prefetch_row, row_of
 from firth_trainer.sampling import random_below, random_bits
 from firth_trainer.subwords.kernel import Spelling, prefetch_parts, slide
 
@@ -19,6 +19,16 @@ class Plan(NamedTuple):
     """Whether each window reaches from 1 to `window` words, at random, which favours near ones."""
     rate: float
     seed: int
+
+
+class Span(NamedTuple):
+    """The centres are range(first, last), and their windows together range(low, high)."""
+
+    low: int
+    first: int
+    last: int
+    high: int
+    reach: int
 
 
 @inlined
@@ -44,7 +54,7 @@ def input_row(ids: Array, position: int, work: Workspace, spelling: Spelling | N
 
 @template
 def walk(
-    learn_window: Callable[..., tuple[float, int]],
+    learn_windows: Callable[..., tuple[float, int]],
     ids: Array,
     inputs: Floats,
     outputs: Floats,
@@ -55,24 +65,30 @@ def walk(
     """Return the summed loss, and the number of predictions that it is summed over."""
     visible, noise, window, shrinks, rate, seed = plan
     loss, predictions = 0.0, 0
-    start = end = -1
-    live = (0, 0)
-    for position in range(-AHEAD, len(ids) if len(ids) else -AHEAD):
-        soon = position + AHEAD
-        draw_targets(outputs, noise, _word_near(ids, soon), seed, soon, work)
-        upcoming = _word_near(ids, soon + window)
-        prefetch_row(inputs, row_of(upcoming, work), work)
-        prefetch_parts(inputs, upcoming, work, spelling)
-        if position == end:
-            start, end = position + 1, _line_end(ids, position + 1)
-        if position < max(start, 0):
-            continue
-        in_reach = max(position - window, start), min(position + window + 1, end)
+    position = start = end = turn = 0
+    live, centres = (0, 0), len(work.each_centre)
+    for early in range(AHEAD):
+        draw_negatives(outputs, noise, seed, early, work)
+    while position < len(ids):
+        if position >= end:
+            start, end = position, _line_end(ids, position)
+            if end - start < 2:
+                position = end + 1
+                continue
+        draw_negatives(outputs, noise, seed, turn + AHEAD, work)
+        last = min(position + centres, end)
+        for j in range(centres):
+            work.targets[turn & AHEAD, j] = row_of(ids[min(position + j, last - 1)], work)
+            soon = position + j + centres + AHEAD
+            prefetch_row(outputs, row_of(_word_near(ids, soon), work), work)
+            prefetch_row(inputs, row_of(_word_near(ids, soon + window), work), work)
+            prefetch_parts(inputs, _word_near(ids, soon + window), work, spelling)
+        in_reach = max(position - window, start), min(last + window, end)
         live = slide(ids, live, in_reach, inputs, work, spelling)
-        reach = 1 + random_below(random_bits(seed, -1 - position), window) if shrinks else window
-        low, high = max(position - reach, start), min(position + reach + 1, end)
-        if high - low > 1:
-            more = learn_window(ids, low, position, high, visible, outputs, rate, work, spelling)
-            loss, predictions = loss + more[0], predictions + more[1]
+        reach = 1 + random_below(random_bits(seed, -1 - turn), window) if shrinks else window
+        span = Span(max(position - reach, start), position, last, min(last + reach, end), reach)
+        more = learn_windows(ids, span, turn, visible, outputs, rate, work, spelling)
+        loss, predictions = loss + more[0], predictions + more[1]
+        position, turn = last, turn + 1
     slide(ids, live, (len(ids), len(ids)), inputs, work, spelling)
     return loss, predictions

@@ -9,21 +9,21 @@ from firth_trainer.jit import inlined, kernel
 from firth_trainer.negative_sampling import Workspace, step
 from firth_trainer.simd import LANES, load, registers, store
 from firth_trainer.subwords.kernel import Spelling
-from firth_trainer.windows import Plan, input_row, walk
+from firth_trainer.windows import Plan, Span, input_row, walk
 
 
 @inlined
-def learn_window(
+def learn_windows(
     ids: Array,
-    low: int,
-    centre: int,
-    high: int,
+    span: Span,
+    turn: int,
     inputs: Floats,
     outputs: Floats,
     rate: float,
     work: Workspace,
     spelling: Spelling | None,
 ) -> tuple[float, int]:
+    low, centre, high = span.low, span.first, span.high
     vectors, share = len(work.each_vector), 1 / (high - low - 1)
     hidden = work.hidden  # Row 0 takes the step, and row 1 keeps the mean as it was.
     sums = registers(work.each_vector)
@@ -35,7 +35,7 @@ def learn_window(
         store(hidden, 0, i * LANES, sums[i] * share)
         store(hidden, 1, i * LANES, sums[i] * share)
     work.rows[0] = 0
-    loss = step(hidden, 1, outputs, centre, rate, work)
+    loss = step(hidden, 1, outputs, turn, rate, work)
     for i in range(vectors):
         sums[i] = (load(hidden, 0, i * LANES) - load(hidden, 1, i * LANES)) * share
     for position in range(low, high - 1):
@@ -54,4 +54,4 @@ def learn(
     work: Workspace,
     spelling: Spelling | None,
 ) -> tuple[float, int]:
-    return walk(learn_window, ids, inputs, outputs, plan, work, spelling)
+    return walk(learn_windows, ids, inputs, outputs, plan, work, spelling)

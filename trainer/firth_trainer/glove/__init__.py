@@ -18,16 +18,17 @@ from firth_trainer.settings import TrainingSettings
 from firth_trainer.simd import LANES, padded_zeros
 
 WINDOW = 15
-RATE = 0.05
-LEAST_WEIGHT = 0.15  # Thinning up to here halves the work, for about 0.01 on analogies.
+RATE, RATE_WITHOUT_SUBSAMPLING = 0.05, 0.1
+LEAST_WEIGHT = 0.1  # Thinning up to here saves over a third of the work.
 
 
 def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learnt:
     window, dim = settings.window or WINDOW, settings.dim
     # Only on a toy corpus do more than 15 epochs help.
     epochs = settings.epochs or round(np.clip(3_000_000 / corpus.words_read, 15, 100))
+    usual = RATE_WITHOUT_SUBSAMPLING if settings.sample == 0 else RATE
     settings = settings.with_defaults(
-        window=window, epochs=epochs, learning_rate=RATE, sample=default_sample(corpus.counts)
+        window=window, epochs=epochs, learning_rate=usual, sample=default_sample(corpus.counts)
     )
     rng, rate = np.random.default_rng(settings.seed), np.float32(settings.learning_rate)
     words, contexts = (zero_rows(len(corpus.words), dim) for _ in range(2))

@@ -15,7 +15,7 @@ from firth_trainer.jit import kernel
 from firth_trainer.simd import LANES, LINE, load, padded_zeros, prefetch, registers, spread, store
 
 MOST_ROUNDS = 30
-TOLERANCE = 2e-3
+TOLERANCE = 8e-3
 """Stop when a round raises no singular value by more than this share."""
 _NOISE = 1e-6
 """What float32 leaves of a zero, beside a one."""
@@ -62,7 +62,7 @@ def _principal_axes(tall: Floats, threads: int) -> tuple[Array, Array]:
 
 def _rotate(tall: Floats, values: Array, axes: Array, threads: int) -> None:
     """Turn a tall matrix into its left singular vectors, in place."""
-    turn = axes / np.where(values > 0, values, np.inf)
+    turn = (axes / np.where(values > 0, values, np.inf)).astype(np.float32)
 
     def rotate(part: slice) -> None:
         tall[part] = tall[part] @ turn

@@ -9,7 +9,7 @@ from firth_trainer.predicting import Predictor, fit_by_prediction
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.skipgram.kernel import learn
 
-METHOD = Predictor(learn, rate=0.05, window=5, inputs_per_step=MOST_INPUTS)
+METHOD = Predictor(learn, rate=0.05, window=5, inputs_per_step=MOST_INPUTS, centres_per_step=3)
 
 
 def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learnt:

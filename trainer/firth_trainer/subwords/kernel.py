@@ -22,8 +22,8 @@ class Spelling(NamedTuple):
     as_composed: Floats
 
     @classmethod
-    def of(cls, starts: Array, rows: Array, window: int, dim: int) -> Self:
-        size = 1 << (2 * window).bit_length()
+    def of(cls, starts: Array, rows: Array, in_reach: int, dim: int) -> Self:
+        size = 1 << in_reach.bit_length()
         return cls(starts, rows, padded_zeros(size, dim), padded_zeros(size, dim))
 
 
