@@ -46,7 +46,7 @@ JOBS = {
     "phrases": Job("--phrases", "--epochs 5", "phrases", THINNED),
     "glove": Job("--method glove", "--sample 0", "stanford" if "GLOVE" in os.environ else None, {}),
     "ppmi-svd": Job("--method ppmi-svd", "", "scipy", {}),
-    "counts": Job("--method counts --dim 1000", "", None, {}),
+    "counts": Job("--method counts", "", None, {}),
 }
 
 

@@ -1,9 +1,9 @@
 """One step of gradient descent on the negative-sampling loss.
 
-The windows of a few adjoining centre words overlap, so they take one step together. Their input
-vectors v_i all meet the same output vectors u_j: the centre words (y_j = +1) and one draw of
-negatives (y_j = -1), as in Ji et al. (2016). For a centre word, m_ij is 1 if i is in its window, and
-else 0. For a negative, it is the number of those windows that i is in. With s the sigmoid,
+The windows of a few adjoining centre words overlap, so they may take one step together. Their
+input vectors v_i all meet the same output vectors u_j: the centre words (y_j = +1) and one draw
+of negatives (y_j = -1), as in Ji et al. (2016). For a centre, m_ij is 1 if i is in its window,
+and else 0. For a negative, it is the number of those windows that i is in. With s the sigmoid,
 
     loss = sum over i, j of  -m_ij log s(y_j v_i·u_j)
     g_ij = rate · m_ij y_j · s(-y_j v_i·u_j)
@@ -24,6 +24,7 @@ from firth_trainer.sampling import draw_negative, random_bits
 from firth_trainer.simd import (
     LANES,
     LINE,
+    Lanes,
     load,
     maximum,
     padded_zeros,
@@ -119,12 +120,16 @@ def prefetch_row(matrix: Floats, row: int, work: Workspace) -> None:
 
 
 @inlined
-def add_row(
-    target: Floats, row: int, source: Floats, other: int, factor: float, work: Workspace
-) -> None:
-    """target[row] += factor * source[other]"""
-    for column in range(0, len(work.each_vector) * LANES, LANES):
-        store(target, row, column, load(source, other, column) * factor + load(target, row, column))
+def add_to_row(matrix: Floats, row: int, sums: Lanes, work: Workspace) -> None:
+    """matrix[row] += sums, which is a row in registers."""
+    for i in range(len(work.each_vector)):
+        store(matrix, row, i * LANES, load(matrix, row, i * LANES) + sums[i])
+
+
+@inlined
+def add_from_row(sums: Lanes, matrix: Floats, row: int, work: Workspace) -> None:
+    for i in range(len(work.each_vector)):
+        sums[i] += load(matrix, row, i * LANES)
 
 
 @inlined
@@ -170,7 +175,9 @@ def step(
     for group in range(groups):
         _move_inputs(inputs, count, outputs, targets[group * n :], group, work)
     for j in range(groups * n):
-        add_row(outputs, targets[j], work.changes, j, 1.0, work)
+        row = targets[j]
+        for column in range(0, len(work.each_vector) * LANES, LANES):
+            store(outputs, row, column, load(outputs, row, column) + load(work.changes, j, column))
     summed: float = total(loss)
     return summed
 

@@ -6,7 +6,7 @@ gensim leave out the division (Irsoy et al., 2021).
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined, kernel
-from firth_trainer.negative_sampling import Workspace, step
+from firth_trainer.negative_sampling import Workspace, add_from_row, add_to_row, step
 from firth_trainer.simd import LANES, load, registers, store
 from firth_trainer.subwords.kernel import Spelling
 from firth_trainer.windows import Plan, Span, input_row, walk
@@ -29,8 +29,7 @@ def learn_windows(
     sums = registers(work.each_vector)
     for position in range(low, high - 1):
         row = input_row(ids, position + (position >= centre), work, spelling)
-        for i in range(vectors):
-            sums[i] += load(inputs, row, i * LANES)
+        add_from_row(sums, inputs, row, work)
     for i in range(vectors):
         store(hidden, 0, i * LANES, sums[i] * share)
         store(hidden, 1, i * LANES, sums[i] * share)
@@ -40,8 +39,7 @@ def learn_windows(
         sums[i] = (load(hidden, 0, i * LANES) - load(hidden, 1, i * LANES)) * share
     for position in range(low, high - 1):
         row = input_row(ids, position + (position >= centre), work, spelling)
-        for i in range(vectors):
-            store(inputs, row, i * LANES, load(inputs, row, i * LANES) + sums[i])
+        add_to_row(inputs, row, sums, work)
     return loss, 1
 
 

@@ -9,8 +9,14 @@ from typing import NamedTuple, Self
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined
-from firth_trainer.negative_sampling import Workspace, add_row, prefetch_row, row_of
-from firth_trainer.simd import LANES, load, padded_zeros, store
+from firth_trainer.negative_sampling import (
+    Workspace,
+    add_from_row,
+    add_to_row,
+    prefetch_row,
+    row_of,
+)
+from firth_trainer.simd import LANES, load, padded_zeros, registers, store
 
 
 class Spelling(NamedTuple):
@@ -46,20 +52,23 @@ def slide(
     """Move the range of live positions forward from `old` to `new`."""
     if spelling is not None:
         live, before = spelling.live, spelling.as_composed
+        sums, vectors = registers(work.each_vector), len(work.each_vector)
         for position in range(old[0], min(new[0], old[1])):
             word, slot = ids[position], position & (len(live) - 1)
-            add_row(live, slot, before, slot, -1.0, work)
-            add_row(inputs, row_of(word, work), live, slot, 1.0, work)
+            for i in range(vectors):
+                sums[i] = load(live, slot, i * LANES) - load(before, slot, i * LANES)
+            add_to_row(inputs, row_of(word, work), sums, work)
             for part in range(spelling.starts[word], spelling.starts[word + 1]):
-                add_row(inputs, spelling.rows[part], live, slot, 1.0, work)
+                add_to_row(inputs, spelling.rows[part], sums, work)
         for position in range(max(old[1], new[0]), new[1]):
             word, slot = ids[position], position & (len(live) - 1)
             first, last = spelling.starts[word], spelling.starts[word + 1]
-            share, width = 1 / (1 + last - first), len(work.each_vector) * LANES
-            for column in range(0, width, LANES):
-                store(live, slot, column, load(inputs, row_of(word, work), column) * share)
+            for i in range(vectors):
+                sums[i] = load(inputs, row_of(word, work), i * LANES)
             for part in range(first, last):
-                add_row(live, slot, inputs, spelling.rows[part], share, work)
-            for column in range(0, width, LANES):
-                store(before, slot, column, load(live, slot, column))
+                add_from_row(sums, inputs, spelling.rows[part], work)
+            for i in range(vectors):
+                mean = sums[i] * (1 / (1 + last - first))
+                store(live, slot, i * LANES, mean)
+                store(before, slot, i * LANES, mean)
     return new
