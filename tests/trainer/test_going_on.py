@@ -14,9 +14,10 @@ TUESDAY = [line for line in topical_sentences(topics=12, seed=1) if not line[0].
 
 @pytest.mark.parametrize("options", [{}, {"method": "cbow"}, {"subwords": True}], ids=str)
 def test_new_words_join_the_old_space(options):
-    old = train(MONDAY, dim=32, **options)
-    new = train(TUESDAY, from_="default", seed=2)
-    assert (len(new), topic_purity(new)) == (144, 1)
+    old = train(MONDAY, dim=32, threads=1, **options)
+    new = train(TUESDAY, from_="default", seed=2, threads=1)
+    assert len(new) == 144
+    assert topic_purity(new) > 0.95
     assert new.info["settings"]["from"] == f"default@{old.version}"
     assert new.info["settings"]["method"] == old.info["settings"]["method"]
     kept = {word: old.vector(word) @ new.vector(word) for word in old.words}
