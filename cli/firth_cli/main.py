@@ -41,7 +41,7 @@ COMMANDS = {
 
 
 def main() -> None:
-    # Collecting garbage among the imports, and again at exit, would take a quarter of a short run.
+    # Collecting garbage among the imports, and again at exit, only slows a short run.
     gc.set_threshold(50_000)
     try:
         _run(sys.argv[1:])

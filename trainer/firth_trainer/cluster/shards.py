@@ -23,8 +23,8 @@ from firth_trainer.corpus.sources import (
     Text,
     blocks_of,
     is_text,
+    read_blocks,
     sources_under,
-    utf8_reader,
 )
 
 if TYPE_CHECKING:
@@ -51,8 +51,7 @@ class Shard:
             return
         with self._sources() as sources:
             for source in sources:
-                with source.open() as stream:
-                    yield from blocks_of(name, utf8_reader(stream, encoding), rules)
+                yield from read_blocks(source, name, rules, encoding)
 
     def read(self, start: int, stop: int) -> bytes:
         with reading(self.place):

@@ -55,7 +55,7 @@ def open_input(text: Text, rules: TextRules, encoding: str) -> Input:
         plain = all(s.member is None and s.path.is_file() for s in sources)
         return Input(
             names=[shown_name(source) for source in sources],
-            blocks=(block for source in sources for block in _read(source, rules, encoding)),
+            blocks=(b for s in sources for b in read_blocks(s, str(s), rules, encoding)),
             size=sum(source.path.stat().st_size for source in sources) if plain else None,
         )
     if isinstance(first, str):
@@ -104,12 +104,12 @@ def _is_stored_model(entries: list[Path]) -> bool:
     return any(is_version(entry.name) for entry in entries)
 
 
-def _read(source: Source, rules: TextRules, encoding: str) -> Iterator[Block]:
+def read_blocks(source: Source, name: str, rules: TextRules, encoding: str) -> Iterator[Block]:
     with source.open() as stream:
-        yield from blocks_of(str(source), utf8_reader(stream, encoding), rules)
+        yield from blocks_of(name, _utf8_reader(stream, encoding), rules)
 
 
-def utf8_reader(stream: BinaryIO, encoding: str) -> Callable[[], bytes]:
+def _utf8_reader(stream: BinaryIO, encoding: str) -> Callable[[], bytes]:
     if codecs.lookup(encoding).name == "utf-8":
         return lambda: stream.read(BLOCK_BYTES)  # The encoder checks each distinct run, once.
     decoded = codecs.getreader(encoding)(stream)
