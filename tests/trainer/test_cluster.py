@@ -39,9 +39,18 @@ def test_the_shards_of_one_file_hold_each_word_once(tmp_path, line_end):
     text = "".join(f"žluť{n % 97} kůň{n % 13}{line_end}" for n in range(20_000))
     (path := tmp_path / "text").write_text(text)
     shards = cut(path, "utf-8", workers=3)
-    blocks = [block.text for shard in shards for block in shard.blocks(TextRules(), "utf-8")]
+    blocks = [block.text for (piece,) in shards for block in piece.blocks(TextRules(), "utf-8")]
     assert len(shards) > 3
     assert Counter(b"".join(blocks).decode().split()) == Counter(text.split())
+
+
+def test_small_files_share_their_shards(tmp_path):
+    paths = [tmp_path / f"{number:03}.txt" for number in range(300)]
+    for path in paths:
+        path.write_text("red wine\n" * 200)
+    shards = cut(paths, "utf-8", workers=2)
+    assert [piece.place.path for shard in shards for piece in shard] == paths
+    assert {len(shard) for shard in shards} == {25}
 
 
 @pytest.mark.parametrize("text", ["-", [["red", "wine"]], iter(["red wine"])])

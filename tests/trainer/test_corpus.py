@@ -2,9 +2,9 @@ import bz2
 import gzip
 import lzma
 import re
-import tempfile
 import zipfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -145,9 +145,9 @@ def test_an_unusable_corpus_is_refused_with_its_cause(text, settings, cause):
 @given(st.lists(st.integers(0, 1500), max_size=8), st.integers(100, 3000))
 def test_stretches_share_out_the_ids_and_cut_only_long_lines(lengths, step):
     ids = np.array([i for length in lengths for i in [*range(length), -1]], np.int32)
-    with tempfile.TemporaryFile() as file:
-        IdFile(file).append(ids)
-        stretches = [IdFile(file).read_lines(part) for part in slices(len(ids), step)]
+    with closing(IdFile()) as file:
+        file.append(ids)
+        stretches = [file.read_lines(part) for part in slices(len(ids), step)]
     assert [i for stretch in stretches for i in stretch] == ids.tolist()
     assert all(s[0] == -1 for s in stretches[1:] if s.size) or max(lengths) > 1000
 

@@ -129,17 +129,18 @@ class ThisMachine:
         return descent.run(self._ids, chain.from_iterable(epochs))
 
 
-def epoch_jobs(recipe: Recipe, length: int, epoch: int, rng: np.random.Generator) -> list[Job]:
-    """Cut an epoch into stretches, in a new order, at a rate that falls to zero over all epochs."""
+def epoch_jobs(
+    recipe: Recipe, length: int, epoch: int, rng: np.random.Generator, turn: int = 0, turns: int = 1
+) -> Iterator[Job]:
+    """Cut an epoch into stretches, in a new order, and yield those of one of its turns.
+
+    The rate falls to zero over all epochs.
+    """
     cost = recipe.dim * (recipe.window if recipe.shrinks else 20) * (recipe.negative + 1)
     size = max(min(JOB_IDS, JOB_MULTIPLICATIONS // cost, length // 16), 512)
     count = -(-length // size)
-    seeds = rng.integers(1 << 62, size=count).tolist()
-    return [
-        Job(
-            slice(place * size, min((place + 1) * size, length)),
-            recipe.rate * (1 - (epoch + (step + 0.5) / count) / recipe.epochs),
-            seeds[step],
-        )
-        for step, place in enumerate(rng.permutation(count).tolist())
-    ]
+    seeds, starts = rng.integers(1 << 62, size=count), size * rng.permutation(count)
+    for step in range(count * turn // turns, count * (turn + 1) // turns):
+        start, done = starts.item(step), (epoch + (step + 0.5) / count) / recipe.epochs
+        part = slice(start, min(start + size, length))
+        yield Job(part, recipe.rate * (1 - done), seeds.item(step))

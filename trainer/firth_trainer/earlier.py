@@ -60,14 +60,14 @@ class Earlier:
 
     def restore(
         self,
-        words: list[str],
+        rows: Ids,
         own: Floats,
         contexts: Floats,
         parts: Floats,
         inventory: Inventory | None,
     ) -> None:
-        """Overwrite the random start with all that the model knew."""
-        rows, old = self.rows_in(words), self.embeddings
+        """Overwrite the random start with all that the model knew. Its words are now in `rows`."""
+        old = self.embeddings
         vectors = old.vectors * old.norms[:, None] + self.training.get("centre", 0)
         if inventory and old.subwords:
             _, here, there = np.intersect1d(inventory.buckets, old.subwords.ids, True, True)
@@ -81,11 +81,10 @@ class Earlier:
             contexts[rows] = self.training["contexts"]
 
     def align(
-        self, words: list[str], counts: Ids, vectors: Floats, contexts: Floats, *others: Floats
+        self, rows: Ids, counts: Ids, vectors: Floats, contexts: Floats, *others: Floats
     ) -> None:
         """Turn the new space back onto the old one, in place. Words not met stay as they were."""
-        rows, old = self.rows_in(words), self.embeddings
-        met = counts[rows] > 0
+        old, met = self.embeddings, counts[rows] > 0
         anchors = np.flatnonzero(met)[:ANCHORS]
         if len(anchors) > old.dim:  # Fewer would leave the rotation undetermined.
             turn = rotation(unit(vectors[rows[anchors]]), old.vectors[anchors])
@@ -95,7 +94,3 @@ class Earlier:
         vectors[rows[~met]] = old.vectors[~met] * old.norms[~met, None]
         if "contexts" in self.training:
             contexts[rows[~met]] = self.training["contexts"][~met]
-
-    def rows_in(self, words: list[str]) -> Ids:
-        row_of = {word: row for row, word in enumerate(words)}
-        return np.fromiter(map(row_of.__getitem__, self.counts), np.int64)

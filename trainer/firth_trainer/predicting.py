@@ -61,7 +61,7 @@ def fit_by_prediction(
         (descent.contexts, descent.words) if turned else (descent.words, descent.contexts)
     )
     if earlier:
-        earlier.restore(corpus.words, own, contexts, descent.parts, inventory)
+        earlier.restore(corpus.earlier_rows, own, contexts, descent.parts, inventory)
 
     # A trained model may be surprised by new text, and so start worse than one that knows nothing.
     first_loss = (recipe.negative + 1) * math.log(2) * (3 if earlier else 1)
@@ -76,8 +76,8 @@ def fit_by_prediction(
         centre[:] = vectors.mean(axis=0, dtype=np.float64)
         vectors -= centre
     if earlier:
-        earlier.align(corpus.words, corpus.counts, vectors, contexts, descent.parts, centre)
-        unmoved[earlier.rows_in(corpus.words)] = False
+        earlier.align(corpus.earlier_rows, corpus.counts, vectors, contexts, descent.parts, centre)
+        unmoved[corpus.earlier_rows] = False
     vectors[unmoved] = 0
     subwords = None
     if inventory:  # Half precision is ample for the rows that only unseen words use.

@@ -4,11 +4,9 @@ The ids stay in Ray's object store, which spills to disk, and runs a task again 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from firth.arrays import Array, Ids, slices, with_room
 from firth.files import shown_name
 from firth.progress import Progress, Step
 from firth.text import TextRules
-from firth_trainer.cluster.shards import SHARDS_PER_WORKER, SMALLEST, Shard, cut
+from firth_trainer.cluster.shards import SHARDS_PER_WORKER, SMALLEST, Piece, cut
 from firth_trainer.corpus.encoding import Counted, choose_vocabulary, no_pairs, renumber, write_ids
 from firth_trainer.corpus.id_file import IdFile
 from firth_trainer.corpus.lexicon import Lexicon
@@ -42,23 +40,18 @@ class Stretch:
         return int(self.part.stop - self.part.start)
 
 
-@contextmanager
-def _id_file() -> Iterator[IdFile]:
-    with TemporaryFile() as file:
-        yield IdFile(file)
-
-
 def _encode(
-    shard: Shard, rules: TextRules, encoding: str
+    shard: list[Piece], rules: TextRules, encoding: str
 ) -> tuple[Array, tuple[list[str], Ids, Misfits]]:
-    with _id_file() as ids:
+    with closing(IdFile()) as ids:
         lexicon = Lexicon(rules)
-        list(write_ids(Input([], shard.blocks(rules, encoding)), lexicon, ids, 1))
+        blocks = (block for piece in shard for block in piece.blocks(rules, encoding))
+        list(write_ids(Input([], blocks), lexicon, ids, 1))
         return ids.read(slice(0, len(ids))), (lexicon.words(), lexicon.counts(), lexicon.misfits())
 
 
 def _renumber(own_ids: Array, global_ids: Array, final: Array) -> tuple[Array, tuple[int, bool]]:
-    with _id_file() as ids:
+    with closing(IdFile()) as ids:
         ids.append(own_ids)
         paired = renumber(ids, final[np.append(global_ids, END)], 1)
         return ids.read(slice(0, len(ids))), (len(ids), paired)
@@ -100,7 +93,7 @@ def encode_shards(
     results = ray.get([result for _, result in translated])
     if not any(paired for _, paired in results):
         raise no_pairs()
-    names = [shown_name(place) for place in dict.fromkeys(shard.place for shard in shards)]
+    names = [*map(shown_name, dict.fromkeys(piece.place for shard in shards for piece in shard))]
     # A compressed file was read whole, so it is shared out now.
     fair = sum(length for length, _ in results) / (workers * SHARDS_PER_WORKER)
     return Counted(words, counts, settings.rules, names, words_read, earlier), [

@@ -15,16 +15,15 @@ from typing import TYPE_CHECKING
 from firth.arrays import slices
 from firth.errors import InvalidInputError, quoted
 from firth.files import Source, reading
-from firth.store.names import is_version
 from firth.text import TextRules
 from firth_trainer.corpus.sources import (
     BLOCK_BYTES,
     Block,
     Text,
     blocks_of,
-    is_text,
     read_blocks,
     sources_under,
+    texts_among,
 )
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ _PACKED = re.compile(rb"\x1f\x8b|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04")
 
 
 @dataclass(frozen=True)
-class Shard:
+class Piece:
     """A file or an S3 object: all of it, or, if it is plain UTF-8, a range of its bytes."""
 
     place: Source | str
@@ -97,41 +96,45 @@ def _bucket(url: str) -> "Bucket":
     return Bucket(url)
 
 
-def cut(text: Text, encoding: str, workers: int) -> list[Shard]:
+def cut(text: Text, encoding: str, workers: int) -> list[list[Piece]]:
+    """Return shards of about one size: a large file is cut, and small ones go together."""
     paths = [text] if isinstance(text, str | os.PathLike) else text
     if not isinstance(paths, list | tuple) or not all(
         isinstance(p, str | os.PathLike) for p in paths
     ):
         raise _not_shared("sentences in memory")
-    files = [shard for path in paths for shard in _files(os.fspath(path)) if shard.size]
+    files = [file for path in paths for file in _files(os.fspath(path)) if file.size]
     total = sum(file.size for file in files)
     step = min(max(-(-total // (workers * SHARDS_PER_WORKER)), SMALLEST), LARGEST)
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    shards = []
+    shards: list[list[Piece]] = []
+    room = 0
     for file in files:
         if is_utf8 and file.size > step and not _PACKED.match(file.read(0, 8)):
-            shards += [replace(file, part=part) for part in slices(file.size, step)]
+            shards += [[replace(file, part=part)] for part in slices(file.size, step)]
+            room = 0
+        elif file.size <= room:
+            shards[-1].append(file)
+            room -= file.size
         else:
-            shards.append(file)
+            shards.append([file])
+            room = step - file.size
     return shards
 
 
-def _files(path: str) -> Iterator[Shard]:
+def _files(path: str) -> Iterator[Piece]:
     if path.startswith("s3://"):
         with reading(path):
             sizes = _bucket(path).sizes()
         if not sizes:
             raise InvalidInputError(f"There is nothing at {quoted(path)}.")
-        folders = {folder for below in sizes for folder in Path(below).parents}
-        models = {folder.parent for folder in folders if is_version(folder.name)}
-        for below, size in sizes.items():
-            if is_text(Path(below)) and models.isdisjoint(Path(below).parents):
-                yield Shard(f"{path.rstrip('/')}/{below}".removesuffix("/"), size)
+        for below in texts_among(sizes):
+            yield Piece(f"{path.rstrip('/')}/{below}".removesuffix("/"), sizes[below])
         return
     for source in sources_under(Path(path), set()):
         if not source.path.is_file():
             raise _not_shared(str(source))
-        yield Shard(replace(source, path=source.path.absolute()), source.path.stat().st_size)
+        yield Piece(replace(source, path=source.path.absolute()), source.path.stat().st_size)
 
 
 def _not_shared(what: str) -> InvalidInputError:

@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from importlib import import_module
-from tempfile import TemporaryFile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,7 +32,7 @@ class Worker:
         # The kernel goes by name: a pickled one would miss the cache, and be compiled again.
         learn = import_module(f"firth_trainer.{method}").METHOD.learn
         self._descent = Descent(replace(recipe, learn=learn), counts, inventory)
-        self._ids = IdFile(TemporaryFile())  # noqa: SIM115 (it lasts as long as the process)
+        self._ids = IdFile()
         for stretch in stretches:
             self._ids.append(ray.get(stretch.ids)[stretch.part])
 
@@ -47,8 +46,7 @@ class Worker:
     ) -> tuple[Any, ...]:
         """Take one turn of an epoch. Return its outcome and time, then each worker's share."""
         started, rng = time.perf_counter(), np.random.default_rng([*seed, epoch])
-        jobs = epoch_jobs(self._descent.recipe, len(self._ids), epoch, rng)
-        due = jobs[len(jobs) * turn // turns : len(jobs) * (turn + 1) // turns]
+        due = epoch_jobs(self._descent.recipe, len(self._ids), epoch, rng, turn, turns)
         outcome = Outcome.of_all(self._descent.run(self._ids, due)), time.perf_counter() - started
         pairs = [*zip(self._descent.matrices, self._bases, strict=True)]
         return outcome, *([changes_in(*pair, n, workers) for pair in pairs] for n in range(workers))

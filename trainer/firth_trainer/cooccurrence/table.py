@@ -8,7 +8,7 @@ import numpy as np
 
 from firth.arrays import Array, Floats, Ids
 from firth.parallel import ordered_map
-from firth_trainer.cooccurrence.spill import Place, Spill
+from firth_trainer.spill import Place, Spill
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Table:
     @classmethod
     def of(cls, make: Callable[[int], Band], bands: int, words: int, threads: int) -> Self:
         """Make each band from its number. A thread holds only the band that it is making."""
-        spill = Spill()
+        spill = Spill("the counts of pairs (fewer at a lower --window)")
         try:
             places = ordered_map(lambda i: [*map(spill.put, make(i))], range(bands), threads)
             return cls(spill, list(places), words, threads)

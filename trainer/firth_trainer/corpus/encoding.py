@@ -1,8 +1,7 @@
 """From text to a vocabulary, and a file of ids that every epoch reads again."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,10 +38,20 @@ class Counted:
     earlier: Earlier | None
 
     @cached_property
+    def earlier_rows(self) -> Ids:
+        """Where each of the earlier model's words stands among these."""
+        if self.earlier is None:
+            return np.zeros(0, np.int64)
+        row_of = {word: row for row, word in enumerate(self.words)}
+        return np.fromiter(map(row_of.__getitem__, self.earlier.counts), np.int64)
+
+    @cached_property
     def counts_in_all(self) -> Ids:
         """With those of the text that the earlier model saw."""
-        before = self.earlier.counts if self.earlier else {}
-        return np.add(self.counts, [before.get(word, 0) for word in self.words])
+        counts = self.counts.copy()
+        if self.earlier:
+            counts[self.earlier_rows] += [*self.earlier.counts.values()]
+        return counts
 
     @property
     def summary(self) -> str:
@@ -63,9 +72,8 @@ def encode(
     """Read the text once. The file of ids lasts as long as the `with` block."""
     source = open_input(text, settings.rules, settings.encoding)
     rules, known = _rules_for(source, settings), earlier.counts if earlier else {}
-    with tempfile.TemporaryFile() as file:
-        ids, next_check = IdFile(file), _FIRST_CHECK_BYTES
-        lexicon = Lexicon(rules)
+    with closing(IdFile()) as ids:
+        lexicon, next_check = Lexicon(rules), _FIRST_CHECK_BYTES
         for step in write_ids(source, lexicon, ids, settings.thread_count):
             progress(step)
             if lexicon.read > next_check:

@@ -87,21 +87,27 @@ def sources_under(path: Path, seen: set[Path]) -> Iterator[Source]:
         if any(source.member in _OFFICE_PARTS for source in sources):
             raise InvalidInputError(f"{path} is an office document. Save it as plain text first.")
         yield from sources
-    elif path.resolve() not in seen and not _is_stored_model(entries):
+    elif path.resolve() not in seen:
         seen.add(path.resolve())
-        for entry in entries:
-            if is_text(Path(entry.name)):
-                yield from sources_under(entry, seen)
+        for name in texts_among(entry.name for entry in entries):
+            yield from sources_under(path / name, seen)
 
 
-def is_text(below: Path) -> bool:
-    """Say whether a path below a corpus folder may hold text."""
-    return not is_hidden(below) and LISTS_FOLDER not in below.parts
+def texts_among(names: Iterable[str]) -> list[str]:
+    """Keep the paths below a corpus folder that may hold text.
 
-
-def _is_stored_model(entries: list[Path]) -> bool:
-    """A corpus folder may hold the store, as in `firth train .`"""
-    return any(is_version(entry.name) for entry in entries)
+    The folder may hold the store too, as in `firth train .`
+    """
+    paths = {name: Path(name) for name in names}
+    steps = {step for path in paths.values() for step in (path, *path.parents)}
+    models = {step.parent for step in steps if is_version(step.name)}
+    return [
+        name
+        for name, path in paths.items()
+        if not is_hidden(path)
+        and LISTS_FOLDER not in path.parts
+        and models.isdisjoint(path.parents)
+    ]
 
 
 def read_blocks(source: Source, name: str, rules: TextRules, encoding: str) -> Iterator[Block]:

@@ -7,7 +7,6 @@ import numpy as np
 from firth.parallel import ordered_map
 from firth.progress import Progress, Step
 from firth_trainer.cooccurrence.counter import count_pairs
-from firth_trainer.cooccurrence.spill import Place, Spill
 from firth_trainer.corpus.encoding import Corpus
 from firth_trainer.glove.kernel import learn, thin, zero_rows
 from firth_trainer.glove.tiles import write_tiles
@@ -16,6 +15,7 @@ from firth_trainer.losses import Course, Outcome, watch
 from firth_trainer.sampling import default_sample, scatter
 from firth_trainer.settings import TrainingSettings
 from firth_trainer.simd import LANES, padded_zeros
+from firth_trainer.spill import Place, Spill
 
 WINDOW = 15
 RATE, RATE_WITHOUT_SUBSAMPLING = 0.05, 0.1
@@ -44,7 +44,7 @@ def fit(corpus: Corpus, settings: TrainingSettings, progress: Progress) -> Learn
         loss += learn(pairs, contexts, words, rate, scratch, each_vector)
         return Outcome(tile.length, loss, 2 * tile.length)
 
-    with closing(Spill()) as spill:
+    with closing(Spill("the shuffled pairs (fewer at a lower --window)")) as spill:
         with count_pairs(corpus, settings, 1 / np.arange(1, window + 1), progress) as counts:
             progress(Step("Shuffling pairs"))
             met = counts.row_sums() > 0

@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 
 from firth.arrays import Array, Ids
-from firth_trainer.cooccurrence.spill import Place, Spill
 from firth_trainer.cooccurrence.table import Band, Table
 from firth_trainer.jit import kernel
 from firth_trainer.sampling import random_below, random_bits
+from firth_trainer.spill import Place, Spill
 
 PAIR = np.dtype([("word", "u4"), ("context", "u4"), ("target", "f4"), ("weight", "f4")], align=True)
 TILE_PAIRS = 1 << 15
