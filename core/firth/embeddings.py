@@ -1,6 +1,6 @@
 """The one value that flows from every trainer and importer to the store."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth.arrays import Array, Arrays, Floats, normalize, unit
+from firth.arrays import Array, Arrays, Floats, Mask, normalize, unit
 from firth.errors import InvalidInputError, UnknownWordError, quoted
 from firth.spelling import Speller
 from firth.subwords import Ngrams, Subwords
@@ -99,17 +99,14 @@ class Embeddings:
         return int(self.vectors.shape[1])
 
     @cached_property
-    def speller(self) -> Speller:
+    def _speller(self) -> Speller:
         return Speller(self.vocabulary)
 
     def find(self, word: str) -> int | None:
-        """Look a word up as given, then in the form that the model's text rules give it."""
-        found = self.vocabulary.find(word)
-        if found is None and (folded := self.rules.fold(word)) != word:
-            found = self.vocabulary.find(folded)
-        if found is None and self.rules.phrases and len(parts := self.rules.split(word[:999])) > 1:
-            return self.vocabulary.find(JOINER.join(parts))
-        return found
+        return self.vocabulary.look_up(word, self.rules)
+
+    def mask(self, words: Collection[str]) -> Mask:
+        return self.vocabulary.mask(words, self.rules)
 
     def ids_in(self, text: str, find: Callable[[str], int | None]) -> Iterator[int]:
         """Yield a text's known words, split as the corpus was. `find` may be a cached `find`."""
@@ -136,7 +133,15 @@ class Embeddings:
         return None
 
     def term(self, word: str) -> Term:
-        term = self.known_term(word)
-        if term is None:
-            raise UnknownWordError.of(word, self.speller.suggest(self.rules.fold(word), 5))
-        return term
+        return self.known_term(word) or self.terms([word])[0]
+
+    def terms(self, words: Sequence[str]) -> list[Term]:
+        """Look all the words up, or else name all that are unknown."""
+        terms = [*map(self.known_term, words)]
+        if unknown := dict.fromkeys(w for w, t in zip(words, terms, strict=True) if t is None):
+            first, *others = unknown
+            raise UnknownWordError.of(first, self.suggest(first, 5), others)
+        return [term for term in terms if term]
+
+    def suggest(self, word: str, count: int) -> list[str]:
+        return self._speller.suggest(self.rules.fold(word), count)

@@ -1,7 +1,7 @@
 """The errors that Firth raises on purpose, and their form as RFC 9457 problem documents."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import ValidationError
 
@@ -44,8 +44,12 @@ class UnknownWordError(FirthError, KeyError):
     code = "unknown-word"
 
     @classmethod
-    def of(cls, word: str, suggestions: list[str]) -> "UnknownWordError":
+    def of(cls, word: str, suggestions: list[str], others: Sequence[str] = ()) -> Self:
+        """`others` are the query's further unknown words, so that all can be mended at once."""
         hint = f" Did you mean {' or '.join(map(quoted, suggestions[:3]))}?" if suggestions else ""
+        if others:
+            more = f" and {len(others) - 20:,} more" if len(others) > 20 else ""
+            hint += f" It also lacks {', '.join(map(quoted, others[:20]))}{more}."
         return cls(
             f"The model has no word {quoted(word)}.{hint}", word=word, suggestions=suggestions
         )

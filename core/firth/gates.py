@@ -11,10 +11,9 @@ from firth.errors import StoreError, UnknownModelError
 from firth.evaluation import evaluate
 from firth.judgements import read_analogies, read_pairs
 from firth.settings import Settings
-from firth.snapshot import Snapshot
+from firth.snapshot import Snapshot, load_vocabulary
 from firth.store.names import Reference
 from firth.store.store import Store
-from firth.vocabulary import Vocabulary
 
 
 class Gates(Settings):
@@ -75,11 +74,7 @@ def probable_mistake(new: Embeddings, store: Store, name: str) -> str | None:
     """Say why replacing the current version is probably not meant, if it is."""
     advice = "(if it is another model, give it its own --name)"
     try:
-        current = store.resolve(Reference(name))
-        manifest = store.manifest(current)
-        if manifest.dim != new.dim:
-            return f"it has {new.dim} dimensions, and the current one {manifest.dim} {advice}"
-        old = Vocabulary(store.arrays(current, {k: manifest.files[k] for k in Vocabulary.ARRAYS}))
+        manifest, old = load_vocabulary(store, Reference(name))
     except UnknownModelError:
         return None
     except StoreError as error:
@@ -88,6 +83,8 @@ def probable_mistake(new: Embeddings, store: Store, name: str) -> str | None:
         if isinstance(cause, OSError) and not isinstance(cause, FileNotFoundError):
             return f"the current version could not be read ({cause.strerror})"
         return None
+    if manifest.dim != new.dim:
+        return f"it has {new.dim} dimensions, and the current one {manifest.dim} {advice}"
     lost = len(old) - old.count_shared(new.vocabulary)
     if lost > len(old) / 2:
         return f"it lacks {lost:,} of the current version's {len(old):,} words {advice}"

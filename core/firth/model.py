@@ -13,12 +13,12 @@ from firth.embeddings import Embeddings
 from firth.errors import InvalidInputError, StoreError, UnknownModelError, quoted
 from firth.publishing import Release, publish_embeddings
 from firth.queries.base import Answer, Context, Query
-from firth.snapshot import Snapshot
+from firth.snapshot import Snapshot, load_vocabulary
 from firth.store.manifest import Provenance
 from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import STARTER, Location, Store
 from firth.text import TextRules
-from firth.word_lists import WordList, checked_words, mask_of, read_list, write_list
+from firth.word_lists import WordList, checked_words, read_list, write_list
 
 
 class Model(Queries):
@@ -91,8 +91,8 @@ def set_list(name: str, words: Iterable[str], store: Location = None) -> dict[st
     known = {}
     for model in target.names():
         with suppress(StoreError, UnknownModelError):
-            embeddings = Snapshot.load(target, Reference(model)).embeddings
-            known[model] = int(mask_of(embeddings, listed).sum())
+            manifest, vocabulary = load_vocabulary(target, Reference(model))
+            known[model] = int(vocabulary.mask(listed, manifest.text).sum())
     if known and not any(known.values()):
         raise InvalidInputError(
             f"No model in the store knows any of these words, such as {quoted(listed[0])}, so the "

@@ -11,6 +11,7 @@ from firth.search.searcher import Searcher
 from firth.store.manifest import Manifest
 from firth.store.names import Reference
 from firth.store.store import Store
+from firth.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,4 +53,12 @@ class Snapshot:
         vectors = self.embeddings.vectors
         vectors.ravel()[:: mmap.PAGESIZE // vectors.itemsize].sum()
         self.searcher.search(vectors[:1], 1)
-        self.embeddings.speller.suggest("warm", 1)
+        self.embeddings.suggest("warm", 1)
+
+
+def load_vocabulary(store: Store, reference: Reference) -> tuple[Manifest, Vocabulary]:
+    """Check and map a version's words, without its vectors."""
+    reference = store.resolve(reference)
+    manifest = store.manifest(reference)
+    files = {key: manifest.files[key] for key in Vocabulary.ARRAYS}
+    return manifest, Vocabulary(store.arrays(reference, files))

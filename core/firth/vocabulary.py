@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from heapq import merge
 from itertools import pairwise
@@ -10,8 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from firth.arrays import Arrays
+from firth.arrays import Arrays, Mask
 from firth.errors import InvalidInputError, quoted
+from firth.text import JOINER, TextRules
+
+SIGNPOST_GAP = 16
 
 
 class Vocabulary:
@@ -77,6 +80,27 @@ class Vocabulary:
             word = composed
         return self._by_composed_form.get(word) if found is None else found
 
+    def look_up(self, word: str, rules: TextRules) -> int | None:
+        """Find a word as given, or else in the form that a model's text rules give it."""
+        found = self.find(word)
+        if found is None and (folded := rules.fold(word)) != word:
+            found = self.find(folded)
+        if found is None and rules.phrases and len(parts := rules.split(word[:999])) > 1:
+            return self.find(JOINER.join(parts))
+        return found
+
+    def mask(self, words: Collection[str], rules: TextRules) -> Mask:
+        """Mark those of the words that can be looked up."""
+        mask = np.zeros(len(self), np.bool_)
+        left = set(words)
+        if len(left) > len(self) / 8:  # Then one pass is quicker than a bisection for each.
+            for word_id, word in enumerate(self):
+                if word in left:
+                    mask[word_id] = True
+                    left.remove(word)
+        mask[[found for word in left if (found := self.look_up(word, rules)) is not None]] = True
+        return mask
+
     def count_shared(self, other: Self) -> int:
         """Count the words that both have, in one walk through the two sorted orders."""
         in_order = (map(each.__getitem__, each._by_prefix) for each in (self, other))
@@ -101,13 +125,20 @@ class Vocabulary:
         return commonest
 
     def _place(self, word: str) -> int:
-        return bisect_left(self._by_prefix, word, key=self.__getitem__)
+        end = bisect_left(self._signposts, word) * SIGNPOST_GAP
+        between = max(end - SIGNPOST_GAP + 1, 0), min(end, len(self._by_prefix))
+        return bisect_left(self._by_prefix, word, *between, key=self.__getitem__)
 
     def _find_exactly(self, word: str) -> int | None:
         place = self._place(word)
         if place < len(self) and self[self._by_prefix[place]] == word:
             return self._by_prefix[place]
         return None
+
+    @cached_property
+    def _signposts(self) -> list[str]:
+        """Some of the sorted words, already decoded, which spare a bisection most of its steps."""
+        return [self[word_id] for word_id in self._by_prefix[::SIGNPOST_GAP]]
 
     @cached_property
     def _by_composed_form(self) -> dict[str, int]:

@@ -9,11 +9,15 @@ from pathlib import Path
 from firth.errors import InvalidInputError, quoted
 from firth.files import Source
 
+WORD_HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "vocab", "vocabulary"}
 _NOT_A_WORD = re.compile(r"[\t\0\udc80-\udcff]")
 
 
 def read_words(path: str | PathLike[str]) -> list[str]:
-    """Read UTF-8 lines, without empty ones, the spaces around words, or a spreadsheet's quotes."""
+    """Read UTF-8 lines, without empty ones, the spaces around words, or a spreadsheet's quotes.
+
+    Only a spreadsheet's column may have a heading: in plain text, `word` is a word.
+    """
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]
     with Source(Path(path)).open() as stream:
         text = stream.read().decode("utf-8-sig", "surrogateescape")
@@ -32,7 +36,9 @@ def read_words(path: str | PathLike[str]) -> list[str]:
                 f"{path} must be UTF-8 text with one word on each line, but has "
                 f"{', '.join(map(quoted, row[:3]))}. Save the words alone, as UTF-8."
             )
-    return [word for row in cells for word in row]
+    words = [word for row in cells for word in row]
+    headed = {".csv", ".tsv"} & {*suffixes} and words and words[0].lower() in WORD_HEADINGS
+    return words[1:] if headed else words
 
 
 def unquoted(word: str) -> str:

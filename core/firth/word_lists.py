@@ -1,10 +1,9 @@
 """Named lists of words, kept in the store, to which a search can be confined."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,20 +16,6 @@ from firth.store.store import Store
 FOLDER = "_lists"  # No model can have this name.
 
 
-def mask_of(embeddings: Embeddings, words: Collection[str]) -> Mask:
-    """Mark the words that the model has, looked up as any query's word is."""
-    vocabulary = embeddings.vocabulary
-    mask = np.zeros(len(vocabulary), np.bool_)
-    left = set(words)
-    if len(left) > len(vocabulary) / 16:  # Then one pass is quicker than a bisection for each.
-        for word_id, word in enumerate(vocabulary):
-            if word in left:
-                mask[word_id] = True
-                left.remove(word)
-    mask[[found for found in map(embeddings.find, left) if found is not None]] = True
-    return mask
-
-
 @dataclass(frozen=True, eq=False)
 class WordList:
     """One state of a list."""
@@ -41,7 +26,7 @@ class WordList:
 
     def mask(self, embeddings: Embeddings) -> Mask:
         if embeddings not in self._masks:
-            self._masks[embeddings] = mask_of(embeddings, self.words)
+            self._masks[embeddings] = embeddings.mask(self.words)
         return self._masks[embeddings]
 
 

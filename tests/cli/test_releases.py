@@ -1,5 +1,8 @@
 import json
+import os
+import pty
 import shutil
+import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,11 +14,23 @@ from firth import releases
 from firth.store.names import Reference, new_version
 from firth.store.store import Store
 from tests.samples import clustered_vectors, files_in, flip_a_byte
+from tests.serving import FIRTH
 
 
 @pytest.fixture(autouse=True)
 def in_store(store, monkeypatch):
     monkeypatch.setenv("FIRTH_STORE", str(store))
+
+
+@pytest.mark.parametrize(("answer", "left"), [(b"\n", ["default"]), (b"y\n", [])])
+def test_a_person_is_asked_before_a_whole_model_is_deleted(store, publish, answer, left):
+    publish(1)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    done = subprocess.run([*FIRTH, "delete", "default"], stdin=terminal, capture_output=True)
+    os.close(keyboard), os.close(terminal)
+    assert b"with its 1 version(s)?" in done.stderr
+    assert (Store.at(store).models(), done.returncode) == (left, len(left))
 
 
 def test_promotions_roll_back_one_by_one(command, publish):

@@ -151,3 +151,16 @@ def test_a_list_that_would_let_nothing_through_is_refused(publish, store, words,
     with pytest.raises(firth.InvalidInputError, match=cause):
         firth.set_list("stock", words, store)
     assert [word for word, _ in model.neighbors("w0", filter={"list": "stock"})] == ["w1"]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda model: model.axis(["qqq", "cat"], [("he", "zzz")]),
+        lambda model: model.weat(["qqq"], ["cat"], ["he"], ["zzz", "qqq"]),
+        lambda model: model.search(["qqq", "cat"], ["zzz"]),
+    ],
+)
+def test_one_error_names_all_the_unknown_words(model, ask):
+    with pytest.raises(firth.UnknownWordError, match=r"no word 'qqq'.* also lacks 'zzz'\.$"):
+        ask(model)

@@ -12,6 +12,12 @@ def test_a_spreadsheets_column_reads_as_its_words(content):
     assert read_words("w.CSV") == ["oak", "a,b"]
 
 
+@pytest.mark.parametrize(("name", "words"), [("w.csv", ["oak"]), ("w.txt", ["Term", "oak"])])
+def test_only_a_spreadsheet_has_a_heading(name, words):
+    Path(name).write_text("\nTerm\noak\n")
+    assert read_words(name) == words
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

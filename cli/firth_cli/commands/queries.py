@@ -14,7 +14,8 @@ from firth_cli.options import Run, add_model, add_settings, given, open_model
 from firth_cli.output import print_csv, print_json, print_table, shown
 
 Declare = Callable[[ArgumentParser], Run]
-Show = Callable[[Answer], None]
+Show = Callable[[Any, Answer], None]
+"""Prints the answer to a query."""
 
 
 def _command(
@@ -53,7 +54,7 @@ def _command(
                     print(f"Using the word {shown(used)}.", file=sys.stderr)
             if answer.get("subwords"):
                 print("An unseen word's vector was made from its subwords.", file=sys.stderr)
-            return show(answer | {"asked": query})
+            return show(query, answer)
 
         return run
 
@@ -118,40 +119,40 @@ def _text_argument(parser: ArgumentParser) -> Callable[[Namespace], dict[str, An
 
 
 def _value(field: str) -> Show:
-    return lambda answer: print(shown(answer[field]))
+    return lambda _, answer: print(shown(answer[field]))
 
 
 def _table(field: str) -> Show:
-    return lambda answer: print_table(entry.values() for entry in answer[field])
+    return lambda _, answer: print_table(entry.values() for entry in answer[field])
 
 
-def _show_words(answer: Answer) -> None:
+def _show_words(_: Query, answer: Answer) -> None:
     print_table([word] for word in answer["words"])
 
 
-def _show_matrix(answer: Answer) -> None:
+def _show_matrix(_: Query, answer: Answer) -> None:
     rows = zip(answer["words"], answer["matrix"], strict=True)
     print_csv([["word", *answer["words"]], *([word, *row] for word, row in rows)])
 
 
-def _show_batch(answer: Answer) -> None:
+def _show_batch(query: queries.NeighborsBatchQuery, answer: Answer) -> None:
     results = answer["results"]
     unknown = [result["word"] for result in results if "error" in result]
     if unknown and len(unknown) == len(results):
         raise InvalidInputError(f"The model knows none of the words, such as {quoted(unknown[0])}.")
-    typed = dict(zip(answer["asked"].words, results, strict=True)).items()
+    typed = dict(zip(query.words, results, strict=True)).items()
     print_table((term, *entry.values()) for term, r in typed for entry in r.get("neighbors", ()))
     if unknown:
         some = ", ".join(map(quoted, unknown[:5]))
         print(f"The model lacks {len(unknown):,} of the words, such as {some}.", file=sys.stderr)
 
 
-def _show_texts(answer: Answer) -> None:
+def _show_texts(_: Query, answer: Answer) -> None:
     for entry in answer["data"]:
         print(*entry["embedding"])
 
 
-vector_command = _command(queries.VectorQuery, lambda answer: print(*answer["vector"]))
+vector_command = _command(queries.VectorQuery, lambda _, answer: print(*answer["vector"]))
 similarity_command = _command(queries.SimilarityQuery, _value("similarity"))
 explain_command = _command(queries.ExplanationQuery, _table("contexts"))
 neighbors_command = _command(queries.NeighborsQuery, _table("neighbors"))

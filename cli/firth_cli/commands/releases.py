@@ -98,12 +98,22 @@ def rollback_command(parser: ArgumentParser) -> Run:
 
 def delete_command(parser: ArgumentParser) -> Run:
     parser.add_argument("model", metavar="NAME", help="a whole model, NAME@VERSION or NAME@ALIAS")
+    parser.add_argument("--yes", action="store_true", help="on a terminal, do not ask first")
     add_store(parser)
 
     def run(arguments: Namespace) -> None:
         if arguments.model.endswith("@current"):
             parser.error("current cannot be deleted by itself; promote another version")
-        deleted = releases.delete(Store.at(arguments.store), Reference.parse(arguments.model))
+        store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
+        if reference.tag is None and sys.stdin.isatty() and not arguments.yes:
+            count = len(store.check_known(reference.name))
+            print(
+                f"Delete {reference}, with its {count} version(s)? [y/N] ", end="", file=sys.stderr
+            )
+            sys.stderr.flush()
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                sys.exit("Nothing was deleted.")
+        deleted = releases.delete(store, reference)
         print("Deleted:", file=sys.stderr)
         _print_references(deleted, arguments.json)
 

@@ -13,11 +13,12 @@ from firth.errors import InvalidInputError
 from firth.files import Source
 from firth.formats.incoming import Incoming, Rows
 from firth.formats.table_layout import delimiter_of, is_numeric
-from firth.word_files import unquoted
+from firth.word_files import WORD_HEADINGS, unquoted
 
 JSON, METADATA = ".words.json", ".metadata.tsv"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-_HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "vocab", "vocabulary"}
+# R calls a lone column x, and pandas numbers its columns.
+_HEADINGS = {*WORD_HEADINGS, "x", "0", "label", "name"}
 
 
 def uncompressed(path: Path) -> Path:
@@ -106,7 +107,7 @@ def _from_table(file: Incoming, table: list[list[str]], rows: int) -> list[str]:
         return [row[0] for row in body]
     names = [name.strip().lower() for name in header] + ["?"] * len(columns)
     places = [str(row) for row in range(rows)]
-    at = next((n for n in range(len(columns)) if names[n] in _HEADINGS), None)
+    at = next((n for n in range(len(columns)) if names[n] in WORD_HEADINGS), None)
     if at is None:
         # R and pandas put the rows' numbers first, under an empty heading.
         texts = [not all(is_numeric(cell) for cell in column if cell) for column in columns]
@@ -140,8 +141,7 @@ def _under_header(table: list[list[str]], rows: int) -> tuple[list[str], list[li
         return [], table
     first, *rest = table
     counted = [n for n in range(len(first)) if all(is_numeric("".join(r[n : n + 1])) for r in rest)]
-    # R calls a lone column x, and pandas numbers its columns.
-    named = any(cell.strip().lower() in {*_HEADINGS, "x", "0", "label", "name"} for cell in first)
+    named = any(cell.strip().lower() in _HEADINGS for cell in first)
     if counted and len(first) > 1 and [*map(str, range(len(first)))] != first:
         is_header = not all(is_numeric(first[n]) for n in counted)
     else:

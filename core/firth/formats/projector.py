@@ -5,8 +5,8 @@ from typing import BinaryIO
 
 from firth.formats import matrix_words
 from firth.formats.incoming import Incoming, Rows, matrix
+from firth.formats.numbers import packed
 from firth.formats.outgoing import Outgoing, Writer
-from firth.formats.text import packed
 
 
 def read(file: Incoming) -> Rows:

@@ -9,11 +9,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from firth.arrays import Floats
 from firth.errors import quoted
 from firth.formats.incoming import Incoming, Rows, matrix
+from firth.formats.numbers import packed, packed_plain
 from firth.formats.outgoing import Outgoing, Writer
 from firth.formats.table_layout import SAMPLE, delimiter_of, layout_of
-from firth.formats.text import packed
 from firth.progress import Step
 
 # A spreadsheet would run a cell such as =1+1, so an apostrophe goes before it. Only this heading
@@ -31,8 +32,9 @@ def read(file: Incoming) -> Rows:
     layout = layout_of(file, [row for _, row in sample], GUARDED)
     del sample[: layout.start]
     width = max(layout.word, *layout.numbers) + 1
-    seen = [row[c] for _, row in sample[:200] for c in layout.numbers if c < len(row)]
-    plain = _plain_numbers(file, [cell.strip() for cell in seen], delimiter)
+    columns = slice(layout.numbers[0], layout.numbers[-1] + 1)
+    seen = [cell for _, row in sample[:200] for cell in row[columns]]
+    pack = _number_reader(file, [cell.strip() for cell in seen], delimiter)
     # Spaces around a word belong to it, unless the numbers are padded too.
     padded = any(cell.strip() not in ("", cell) for cell in seen)
     guarded = layout.header is not None and layout.header[layout.word] == GUARDED
@@ -42,31 +44,33 @@ def read(file: Incoming) -> Rows:
 
     words: list[str] = []
     numbers = bytearray()
-    filled = ((line, row) for line, row in chain(sample, rows) if "".join(row).strip())
+    filled = ((line, row) for line, row in chain(sample, rows) if any(map(str.strip, row)))
     for line, row in islice(filled, file.limit):
         word = text("".join(row[layout.word : layout.word + 1]))
         if len(row) < width or "".join(row[width:]).strip():
             raise file.bad_row(line, word, f"has {len(row)} cells, and should have {width}")
-        numbers += packed(plain([row[column] for column in layout.numbers]), file, line, word)
+        numbers += pack(row[columns], line, word)
         words.append(word)
         if len(words) % 4096 == 0:
             file.progress(Step("Reading", words=len(words)))
-    names = [text(layout.header[column]) for column in layout.numbers] if layout.header else None
+    names = [*map(text, layout.header[columns])] if layout.header else None
     if names == _default_names(len(layout.numbers)):
         names = None
     file.check_last_number(len(words))
     vectors = matrix(numbers, len(layout.numbers))
-    if len(words) > 2 and _TOTAL.fullmatch(words[-1]):
-        sums = vectors[:-1].sum(axis=0, dtype=np.float64)
-        if np.allclose(vectors[-1], sums, rtol=1e-4):
-            file.notes.append(f"Left out the last row, {quoted(words.pop())}: it sums the others.")
-    vectors = vectors[: len(words)]
-    if names and len(names) > 2 and _TOTAL.fullmatch(names[-1].strip()):
-        sums = vectors[:, :-1].sum(axis=1, dtype=np.float64)
-        if np.allclose(vectors[:, -1], sums, rtol=1e-4):
-            file.notes.append(f"Left out the column {quoted(names.pop())}: it sums the others.")
-            vectors = vectors[:, :-1].copy()
+    if _ends_in_total(words, vectors):
+        file.notes.append(f"Left out the last row, {quoted(words.pop())}: it sums the others.")
+        vectors = vectors[:-1]
+    if names and _ends_in_total(names, vectors.T):
+        file.notes.append(f"Left out the column {quoted(names.pop())}: it sums the others.")
+        vectors = vectors[:, :-1].copy()
     return Rows(words, vectors, names)
+
+
+def _ends_in_total(names: list[str], rows: Floats) -> bool:
+    if len(names) < 3 or not _TOTAL.fullmatch(names[-1].strip()):
+        return False
+    return np.allclose(rows[-1], rows[:-1].sum(axis=0, dtype=np.float64), rtol=1e-4)
 
 
 def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -81,16 +85,16 @@ def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]
         ) from None
 
 
-def _plain_numbers(
+def _number_reader(
     file: Incoming, sample: Sequence[str], delimiter: str
-) -> Callable[[list[str]], list[str]]:
-    """Settle the decimal mark, and return a function that respells a row's numbers for float()."""
+) -> Callable[[list[str], int, str], bytes]:
+    """Settle the decimal mark, and return a function that reads a row's numbers as float32."""
     marked = [cell for cell in sample if "," in cell or "." in cell]
-    telling = [cell for cell in marked if not _GROUPED.fullmatch(cell)]
+    telling = next((cell for cell in marked if not _GROUPED.fullmatch(cell)), None)
     if file.settings.decimal:
         comma = file.settings.decimal == "comma"
     elif telling:
-        comma = telling[0].rfind(",") > telling[0].rfind(".")
+        comma = telling.rfind(",") > telling.rfind(".")
     elif doubtful := [cell for cell in marked if "," in cell or delimiter == ";"]:
         raise file.refusal(
             f"has the number {quoted(doubtful[0])}, whose mark may set off decimals or thousands. "
@@ -98,7 +102,8 @@ def _plain_numbers(
         )
     else:
         comma = False
-    unusual = re.compile(r"[^-+\d.eE]")
+    # Swapped, any point that groups thousands is a comma, which the quick way declines.
+    marks = str.maketrans(",.", ".,") if comma else None
 
     def respelt(cell: str) -> str:
         whole, mark, fraction = cell.strip().replace("−", "-").partition("," if comma else ".")
@@ -110,7 +115,12 @@ def _plain_numbers(
             return f"{cell} (in a table of decimal commas)"
         return whole + "." * len(mark) + fraction
 
-    return lambda row: [*map(respelt, row)] if comma or unusual.search("".join(row)) else row
+    def pack(cells: list[str], line: int, word: str) -> bytes:
+        text = " ".join(cells)
+        numbers = packed_plain([text.translate(marks) if marks else text], len(cells))
+        return numbers or packed([*map(respelt, cells)], file, line, word)
+
+    return pack
 
 
 def _default_names(dim: int) -> list[str]:

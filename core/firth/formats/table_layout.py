@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 
 from firth.errors import quoted
 from firth.formats.incoming import Incoming
+from firth.word_files import WORD_HEADINGS
 
 SAMPLE = 1000
 # Whatever stands for a number in a table, be it grouped, with a decimal comma, or missing.
@@ -19,7 +20,8 @@ _NUMERIC = re.compile(
 )
 # R's write.table starts with a header, or with rows whose words are all in quotes.
 _R_TABLE = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n|("[^"\n]+"( [-+\d.,e]+)+\r?\n){3}')
-_WORD_HEADINGS = {"", "word", "words", "term", "token", "key", "index", "unnamed: 0"}
+# What heads the column that names the rows, be it with words or with numbers.
+_CORNERS = {*WORD_HEADINGS, "", "key", "index", "unnamed: 0"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Layout:
     """How many rows stand above the data."""
     word: int
     numbers: list[int]
-    ignored: list[int]
+    """Adjoining columns."""
     header: list[str] | None
 
 
@@ -103,8 +105,9 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
         # R leaves out the heading of its row names.
         header = [""] * (len(header) == width - 1) + header + [""] * width
     # R and pandas put the rows' numbers before a column of words.
-    unnamed = header is not None and header[numbers[0]].strip().lower() in _WORD_HEADINGS
-    ignored = [numbers.pop(0)] if numbers[0] < word and unnamed and len(numbers) > 1 else []
+    unnamed = header is not None and header[numbers[0]].strip().lower() in _CORNERS
+    if numbers[0] < word and unnamed and len(numbers) > 1:
+        del numbers[0]
     if numbers[0] < word < numbers[-1]:
         raise file.refusal(
             f"has numbers on both sides of its words. Remove column {numbers[0] + 1} if it holds "
@@ -112,7 +115,7 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
         )
     if titles := sum(map(bool, filled[: first if at is None else at])):
         file.notes.append(f"Passed over {titles:,} line(s) of text above the table.")
-    return Layout(first if at is None else at + 1, word, numbers, ignored, header)
+    return Layout(first if at is None else at + 1, word, numbers, header)
 
 
 def _is_header(
@@ -132,7 +135,7 @@ def _is_header(
     steps = {int(b) - int(a) for a, b in pairwise(cells)} if whole else {0}
     rising = min(steps, default=1) > 0
     named = not all(map(is_numeric, cells))
-    if name in ("", heading) or (name in _WORD_HEADINGS and (named or rising)):
+    if name in ("", heading) or (name in _CORNERS and (named or rising)):
         return True
     if not named and not (rising and len(steps) == 1 and (steps == {1} or len(cells) > 2)):
         return False

@@ -1,25 +1,17 @@
 """A word and its numbers on each line: GloVe, or, under a header, word2vec and fastText .vec."""
 
 import re
-import struct
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import chain, starmap
+from itertools import chain
 from typing import BinaryIO
 
-import numpy as np
-import orjson
-
-from firth.errors import quoted
 from firth.formats.incoming import BLOCK, Incoming, Rows, matrix
+from firth.formats.numbers import NUMBER, packed, packed_plain
 from firth.formats.outgoing import Outgoing, Writer
 from firth.progress import Step
 
 HEADER = re.compile(r"\s*(\d{1,18})[ \t]+(\d{1,18})\s*", re.ASCII)
-NUMBER = re.compile(
-    r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)", re.A | re.I
-)
 _FIELD = re.compile(r"[^ \t]+")  # Other spaces, such as U+00A0 and U+0085, are parts of words.
 _BLANK = " \t\r\n"
 
@@ -34,17 +26,6 @@ def usual_dim(lines: Sequence[str]) -> int:
     """Go by most lines, since a word such as `route 66` can end in a number."""
     counts = Counter(numbers_at_end(line) for line in lines[:50] if line.strip(_BLANK))
     return counts.most_common(1)[0][0] if counts else 0
-
-
-def packed(cells: Sequence[str], file: Incoming, line: int, word: str) -> bytes:
-    """Return a row's numbers as float32, or refuse the first that is no finite number."""
-    with suppress(ValueError), np.errstate(over="ignore"):
-        row = np.array([*map(float, cells)], np.float32)
-        if np.isfinite(row).all() and "_" not in "".join(cells):
-            return row.tobytes()
-    bad = next((c for c in cells if not (NUMBER.fullmatch(c) and abs(float(c)) < 3.4e38)), "")
-    found = quoted(bad) if bad else "an empty cell"
-    raise file.bad_row(line, word, f"has {found} where a finite number should be")
 
 
 def read_glove(file: Incoming) -> Rows:
@@ -83,9 +64,9 @@ def _read(file: Incoming, has_header: bool) -> Rows:
     numbers = bytearray()
     for lines in chain([start], iter(lambda: text.readlines(BLOCK), [])):
         room = file.limit - len(words)
-        if quick := _read_quickly(lines[:room], dim):
-            words += quick[0]
-            numbers += quick[1]
+        if plain := _read_plain(lines[:room], dim):
+            words += plain[0]
+            numbers += plain[1]
         else:
             for number, line in enumerate(lines, done + 1):
                 if line.strip(_BLANK) and len(words) < file.limit:
@@ -104,18 +85,14 @@ def _read(file: Incoming, has_header: bool) -> Rows:
     return Rows(words, matrix(numbers, dim))
 
 
-def _read_quickly(lines: Sequence[str], dim: int) -> tuple[Sequence[str], bytes] | None:
-    """Parse plain lines as JSON, several times as fast as float() could. Decline all others."""
-    with suppress(ValueError, struct.error, OverflowError):
-        words, _, rests = zip(*(line.rstrip(_BLANK).partition(" ") for line in lines), strict=True)
-        text = "\n".join(rests)
-        if any(mark in text for mark in ",[]tf\t\r") or "" in words or "\t" in "".join(words):
-            return None
-        rows = orjson.loads("[[" + text.replace(" ", ",").replace("\n", "],[") + "]]")
-        numbers = b"".join(starmap(struct.Struct(f"{dim}f").pack, rows))
-        if np.isfinite(np.frombuffer(numbers, np.float32)).all():
-            return words, numbers
-    return None
+def _read_plain(lines: Sequence[str], dim: int) -> tuple[Sequence[str], bytes] | None:
+    """Read many lines at once, unless one of them is out of the ordinary."""
+    parted = [line.rstrip(_BLANK).partition(" ") for line in lines]
+    words = [word for word, _, _ in parted]
+    if "" in words or "\t" in "".join(words):
+        return None
+    numbers = packed_plain([rest for _, _, rest in parted], dim)
+    return (words, numbers) if numbers else None
 
 
 def _read_line(file: Incoming, number: int, line: str, dim: int) -> tuple[str, bytes]:

@@ -38,7 +38,7 @@ class Reply(TypedDict):
 
 
 def origin(terms: Iterable[Term]) -> Answer:
-    return {"subwords": True} if any(term.id < 0 for term in terms) else {}
+    return {"subwords": True} if -1 in [term.id for term in terms] else {}
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Context:
 
     def vectors_of(self, words: list[str]) -> tuple[list[Term], Floats]:
         """Return the words as the model knows them, and their unit vectors as one matrix."""
-        terms = [self.embeddings.term(word) for word in words]
+        terms = self.embeddings.terms(words)
         return terms, np.array([term.vector for term in terms])
 
     def reply(self, terms: Iterable[Term] = (), /, **fields: Any) -> Answer:

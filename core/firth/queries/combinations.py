@@ -10,7 +10,7 @@ from firth.arrays import Array, Floats, Mask, unit
 from firth.embeddings import Term
 from firth.errors import InvalidInputError
 from firth.queries.base import Answer, Context, Effort, Word, example
-from firth.queries.directions import Pairs, axis_of
+from firth.queries.directions import Pairs, axis_of, words_of
 from firth.queries.filters import Filter
 from firth.queries.neighbors import SearchReply
 from firth.queries.searching import Exact, K, Scored, Search, SearchQuery, direction
@@ -108,7 +108,8 @@ class CombinationQuery(SearchQuery):
                 _cosmul(weights),
             )
         else:
-            axis, query = axis_of(context, self.without_axis), direction(vectors, weights)
+            axis = axis_of(context.vectors_of(words_of(self.without_axis))[1])
+            query = direction(vectors, weights)
             query = direction(np.array([query, axis]), [1, -float(query @ axis)])
             columns, score = np.array([query, axis]), _cosine_off_axis
         scores = scan(context.embeddings.vectors, columns, score)
@@ -136,13 +137,13 @@ class CombinationQuery(SearchQuery):
         return parts
 
     def _resolved(self, context: Context) -> tuple[list[Term], Array, list[float]]:
-        terms: list[Term] = []
-        vectors: list[Floats | list[float]] = []
         parts, dim = self._parts(), context.embeddings.dim
+        terms = context.embeddings.terms([part.word for part in parts if part.word is not None])
+        vectors: list[Floats | list[float]] = []
+        in_turn = iter(terms)
         for part in parts:
             if part.word is not None:
-                terms.append(context.embeddings.term(part.word))
-                vectors.append(terms[-1].vector)
+                vectors.append(next(in_turn).vector)
             elif len(vector := part.vector or []) != dim:
                 raise InvalidInputError(
                     f"The vector has {len(vector)} numbers, but this model's have {dim}."

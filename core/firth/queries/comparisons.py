@@ -53,10 +53,11 @@ class SetSimilarityQuery(Query):
         return {"max_batch": len(self.a) + len(self.b)}
 
     def answer(self, context: Context) -> Answer:
-        a, b = ([*map(context.embeddings.term, words)] for words in (self.a, self.b))
+        terms = context.embeddings.terms(self.a + self.b)
+        a, b = terms[: len(self.a)], terms[len(self.a) :]
         means = (direction(np.array([t.vector for t in ts]), [t.norm for t in ts]) for ts in (a, b))
         return context.reply(
-            a + b,
+            terms,
             a=[term.word for term in a],
             b=[term.word for term in b],
             similarity=cosine(*means),
@@ -102,7 +103,7 @@ class RankQuery(Query):
     b: Word = Field(examples=["dog"])
 
     def answer(self, context: Context) -> Answer:
-        a, b = context.embeddings.term(self.a), context.embeddings.term(self.b)
+        a, b = context.embeddings.terms([self.a, self.b])
         vectors, query = context.embeddings.vectors, a.vector[None]
         score = cosine(a.vector, b.vector)
         # Close calls are scored as neighbours are, so that the rank is the place in their list.

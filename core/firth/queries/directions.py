@@ -14,10 +14,13 @@ from firth.queries.searching import Scored, direction, scored
 Pairs = Annotated[list[tuple[Word, Word]], Field(min_length=1, fail_fast=True)]
 
 
-def axis_of(context: Context, pairs: list[tuple[str, str]]) -> Floats:
-    """Return the mean of the pairs' differences, at unit length. It points to the first words."""
-    _, vectors = context.vectors_of([word for pair in pairs for word in pair])
-    return direction(vectors, [1, -1] * len(pairs))
+def words_of(pairs: list[tuple[str, str]]) -> list[str]:
+    return [word for pair in pairs for word in pair]
+
+
+def axis_of(paired: Floats) -> Floats:
+    """Return the mean difference within pairs of rows, at unit length. It points to the first."""
+    return direction(paired, [1, -1] * (len(paired) // 2))
 
 
 class AxisReply(Reply):
@@ -37,9 +40,9 @@ class AxisQuery(Query):
         return {"max_batch": len(self.words), "max_matrix": 2 * len(self.pairs)}
 
     def answer(self, context: Context) -> Answer:
-        axis = axis_of(context, self.pairs)
-        terms, vectors = context.vectors_of(self.words)
-        return context.reply(terms, scores=scored(terms, vectors, axis))
+        terms, vectors = context.vectors_of(self.words + words_of(self.pairs))
+        axis = axis_of(vectors[len(self.words) :])
+        return context.reply(terms, scores=scored(terms[: len(self.words)], vectors, axis))
 
 
 class WeatReply(Reply):
@@ -69,18 +72,15 @@ class WeatQuery(Query):
         return {"max_batch": sum(map(len, (self.x, self.y, self.a, self.b)))}
 
     def answer(self, context: Context) -> Answer:
-        a, b = (
-            context.vectors_of(words)[1].mean(axis=0, dtype=float) for words in (self.a, self.b)
-        )
-        terms, targets = context.vectors_of(self.x + self.y)
-        scores, split = targets @ (a - b), len(self.x)
+        terms, vectors = context.vectors_of(self.x + self.y + self.a + self.b)
+        split, end = len(self.x), len(self.x) + len(self.y)
+        a, b = vectors[end : -len(self.b)], vectors[-len(self.b) :]
+        scores = vectors[:end] @ (a.mean(axis=0, dtype=float) - b.mean(axis=0, dtype=float))
         if (deviation := scores.std(ddof=1)) < 1e-9:
             raise InvalidInputError(
                 "All the target words score the same, so there is no effect size."
             )
-        entries = [
-            {"word": t.word, "score": s} for t, s in zip(terms, scores.tolist(), strict=True)
-        ]
+        entries = [{"word": terms[n].word, "score": s} for n, s in enumerate(scores.tolist())]
         effect = float((scores[:split].mean() - scores[split:].mean()) / deviation)
         return context.reply(terms, effect_size=effect, x=entries[:split], y=entries[split:])
 

@@ -42,7 +42,7 @@ class ExplanationQuery(SimilarityQuery):
                 "This model's dimensions have no names, so no context can explain a similarity. "
                 "Train a model with --method counts, or import a table with named columns."
             )
-        a, b = context.embeddings.term(self.a), context.embeddings.term(self.b)
+        a, b = context.embeddings.terms([self.a, self.b])
         shares = a.vector * b.vector
         shared = np.flatnonzero(shares)
         contexts = [

@@ -9,7 +9,6 @@ from pydantic.json_schema import SkipJsonSchema
 from firth.arrays import Mask
 from firth.queries.base import Context, Words
 from firth.settings import Settings
-from firth.word_lists import mask_of
 
 
 class Bounds(Settings):
@@ -40,9 +39,9 @@ class Filter(Bounds):
     def allowed(self, context: Context) -> Mask | None:
         mask = super().allowed(context)
         if self.only is not None:
-            mask = _own_copy(mask, context) & mask_of(context.embeddings, self.only)
+            mask = _own_copy(mask, context) & context.embeddings.mask(self.only)
         if self.exclude:
-            mask = _own_copy(mask, context) & ~mask_of(context.embeddings, self.exclude)
+            mask = _own_copy(mask, context) & ~context.embeddings.mask(self.exclude)
         return mask
 
     @property

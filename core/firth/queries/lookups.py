@@ -42,7 +42,7 @@ class SimilarityQuery(LookupQuery):
     b: Word = Field(examples=["dog"])
 
     def answer(self, context: Context) -> Answer:
-        a, b = context.embeddings.term(self.a), context.embeddings.term(self.b)
+        a, b = context.embeddings.terms([self.a, self.b])
         score = cosine(a.vector, b.vector)
         return context.reply(
             [a, b], a=a.word, b=b.word, similarity=1.0 if a.word == b.word else score

@@ -61,7 +61,7 @@ class AnalogyQuery(Bounds, SearchQuery):
     exact: Exact = False
 
     def search(self, context: Context) -> Search:
-        terms = [context.embeddings.term(word) for word in (self.a, self.b, self.c)]
+        terms = context.embeddings.terms([self.a, self.b, self.c])
         vector = direction(np.array([term.vector for term in terms]), [1, -1, 1])
         return Search(
             vector, terms, self.k, self.exact, False, self.allowed(context), self.min_score

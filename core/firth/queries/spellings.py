@@ -44,7 +44,4 @@ class SuggestionQuery(_SpellingQuery):
     word: Word = Field(examples=["cat"])
 
     def answer(self, context: Context) -> Answer:
-        embeddings = context.embeddings
-        return context.reply(
-            words=embeddings.speller.suggest(embeddings.rules.fold(self.word), self.k)
-        )
+        return context.reply(words=context.embeddings.suggest(self.word, self.k))
