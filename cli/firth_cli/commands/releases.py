@@ -107,10 +107,8 @@ def delete_command(parser: ArgumentParser) -> Run:
         store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
         if reference.tag is None and sys.stdin.isatty() and not arguments.yes:
             count = len(store.check_known(reference.name))
-            print(
-                f"Delete {reference}, with its {count} version(s)? [y/N] ", end="", file=sys.stderr
-            )
-            sys.stderr.flush()
+            question = f"Delete {reference}, with its {count} version(s)? [y/N] "
+            print(question, end="", file=sys.stderr, flush=True)
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 sys.exit("Nothing was deleted.")
         deleted = releases.delete(store, reference)
