@@ -71,4 +71,4 @@ class TextRules(BaseModel, frozen=True):
 
 def is_unsplit(word: str) -> bool:
     """Say whether a "word" is really a clause in a script that has no spaces."""
-    return not word.isascii() and _UNSPLIT.search(word, concurrent=False) is not None
+    return _UNSPLIT.search(word, concurrent=False) is not None

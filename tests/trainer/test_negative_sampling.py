@@ -42,13 +42,16 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
     work = Workspace.of(negatives, dim)
     work.rows[: len(rows)], work.targets[0, : len(targets)] = rows, targets
 
-    loss = one_step(inputs, len(rows), outputs, 0.5, work)
+    # A row that is moved twice errs by the square of the rate.
+    repeats = len({*rows}) < len(rows) or len(work.each_group) > 1
+    rate, tolerance = (2e-4, 0.01 * scale) if repeats else (0.5, 1e-4)
+    loss = one_step(inputs, len(rows), outputs, rate, work)
 
     assert loss == pytest.approx(loss_of(v, u, rows, targets), rel=1e-5, abs=1e-5)
     for after, before, gradient in zip(
         (inputs, outputs), (v, u), gradient_of(v, u, rows, targets), strict=True
     ):
-        assert (before - after[:, :dim]) / 0.5 == pytest.approx(gradient, abs=1e-4)
+        assert (before - after[:, :dim]) / rate == pytest.approx(gradient, abs=tolerance)
         numeric = finite_differences(lambda: loss_of(v, u, rows, targets), before)
         assert numeric == pytest.approx(gradient, abs=1e-5)
         assert not after[:, dim:].any()
@@ -56,7 +59,7 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
 
 @numba.njit
 def one_span(ids, span, inputs, outputs, work):
-    return learn_windows(ids, span, 0, inputs, outputs, 0.5, work, None)
+    return learn_windows(ids, span, 0, inputs, outputs, 2e-4, work, None)
 
 
 @pytest.mark.parametrize(("first", "last", "reach"), [(2, 5, 2), (0, 3, 1), (4, 6, 5), (6, 7, 3)])
@@ -80,8 +83,8 @@ def test_a_step_of_three_windows_is_the_sum_of_their_gradients(dim, first, last,
     pairs = sum(len(rows) for rows, _ in windows)
     assert one_span(ids, span, inputs, outputs, work) == (pytest.approx(loss(), rel=1e-5), pairs)
     for after, before in ((inputs, v), (outputs, u)):
-        slopes = (before - after[:, :dim]) / 0.5
-        assert slopes == pytest.approx(finite_differences(loss, before), abs=1e-4)
+        slopes = (before - after[:, :dim]) / 2e-4
+        assert slopes == pytest.approx(finite_differences(loss, before), abs=0.01)
 
 
 def count_pairs(ids, window):

@@ -25,6 +25,7 @@ from firth_trainer.simd import (
     LANES,
     LINE,
     Lanes,
+    held,
     load,
     maximum,
     padded_zeros,
@@ -40,10 +41,13 @@ MOST_INPUTS = 16
 """A wider window takes several steps: all of its changes at once would overshoot."""
 MOST_IN_GROUP = 6 if LANES == 8 else 12
 """Two vectors for each output of a group take 12 of 16 registers, or 24 of 32."""
-AHEAD = 3
-"""Negatives are drawn and fetched this many steps early. One less than a power of two."""
+AHEAD = 2
+"""Rows are chosen and fetched this many steps early."""
 REUSES, REUSE_GAP = 4, 32
-"""A negative serves this many times, this many steps apart, while its row is in the cache."""
+"""A negative serves this many times, this many steps apart, while its row is in the cache.
+
+Both are powers of two.
+"""
 
 
 class Workspace(NamedTuple):
@@ -63,14 +67,13 @@ class Workspace(NamedTuple):
     windows: Array
     """For each input, a bit for each centre whose window it is in."""
     targets: Array
-    """The rows of the centres and then the negatives, for this step and those AHEAD of it."""
+    """The rows of the centres and then the negatives, for each of REUSE_GAP steps in a ring."""
     patterns: Floats
     """For each value in `windows` and each group, m_ij y_j."""
     labels: Floats
     """For each group of n, m_ij y_j in the cell i·n + j."""
     gradients: Floats
     """Likewise, g_ij."""
-    changes: Floats
     hidden: Floats
     """Two rows for a method's own use."""
     hot_words: int
@@ -97,11 +100,10 @@ class Workspace(NamedTuple):
             each_vector=(0,) * -(-dim // LANES),
             rows=np.zeros(MOST_INPUTS + 2, np.uint32),
             windows=np.ones(MOST_INPUTS, np.uint32),
-            targets=np.zeros((AHEAD + 1, groups * n), np.uint32),
+            targets=np.zeros((REUSE_GAP, groups * n), np.uint32),
             patterns=patterns,
             labels=padded_zeros(groups, cells),
             gradients=padded_zeros(groups, cells),
-            changes=padded_zeros(groups * n, dim),
             hidden=padded_zeros(2, dim),
             hot_words=hot_words,
             own_rows=own_rows,
@@ -133,14 +135,19 @@ def add_from_row(sums: Lanes, matrix: Floats, row: int, work: Workspace) -> None
 
 
 @inlined
-def draw_negatives(outputs: Floats, noise: Array, seed: int, turn: int, work: Workspace) -> None:
-    """Choose the negatives for a step, and start to fetch them."""
-    n = len(work.each_group) * len(work.each_output)
+def slot(turn: int) -> int:
+    """Return a step's row in `targets`."""
+    return turn & (REUSE_GAP - 1)
+
+
+@inlined
+def draw_negatives(noise: Array, seed: int, turn: int, work: Workspace) -> None:
+    """Renew those of a step's negatives whose time has come."""
+    n, lap = len(work.each_group) * len(work.each_output), turn // REUSE_GAP
     for j in range(len(work.each_centre), n):
-        draw = (turn + j * REUSE_GAP) & ~((REUSES - 1) * REUSE_GAP)  # They renew in turn.
-        row = row_of(draw_negative(noise, random_bits(seed, draw * n + j)), work)
-        work.targets[turn & AHEAD, j] = row
-        prefetch_row(outputs, row, work)
+        if lap == 0 or (lap + j) & (REUSES - 1) == 0:
+            word = draw_negative(noise, random_bits(seed, turn * n + j))
+            work.targets[slot(turn), j] = row_of(word, work)
 
 
 @inlined
@@ -149,11 +156,11 @@ def step(
 ) -> float:
     """Update the first `count` of `work.rows` and the targets, and return their loss before.
 
-    Every change comes from the rows as they were, so a word that stands twice in the window, or is
-    drawn twice, gets its true step.
+    Every g_ij comes from the rows as they were. A row that is moved again, as a repeated word's is,
+    takes part as it then stands, which differs from the true step only by the rate's square.
     """
     n, groups = len(work.each_output), len(work.each_group)
-    targets = work.targets[turn & AHEAD]
+    targets, coming = work.targets[slot(turn)], work.targets[slot(turn + AHEAD)]
     work.rows[count] = work.rows[0]  # Inputs meet the outputs in pairs; an odd one needs a partner.
     for group in range(groups):
         for i in range(count):
@@ -171,13 +178,10 @@ def step(
             loss += losses * (label * y)
             store(work.gradients, group, cell, slopes * (label * rate))
     for group in range(groups):
-        _find_output_changes(inputs, count, group, work)
-    for group in range(groups):
-        _move_inputs(inputs, count, outputs, targets[group * n :], group, work)
-    for j in range(groups * n):
-        row = targets[j]
-        for column in range(0, len(work.each_vector) * LANES, LANES):
-            store(outputs, row, column, load(outputs, row, column) + load(work.changes, j, column))
+        # A group at a time, since a processor can wait for only a few dozen lines at once.
+        for j in range(n):
+            prefetch_row(outputs, coming[group * n + j], work)
+        _move(inputs, count, outputs, targets[group * n :], group, work)
     summed: float = total(loss)
     return summed
 
@@ -200,37 +204,21 @@ def _find_dots(
 
 
 @inlined
-def _find_output_changes(inputs: Floats, count: int, group: int, work: Workspace) -> None:
-    """Take two vectors of each row at a time, or the last one twice."""
-    n, width = len(work.each_output), len(work.each_vector) * LANES
-    for left in range(0, width, 2 * LANES):
-        right, sums = min(left + LANES, width - LANES), registers(work.each_output)
-        for i in range(count):
-            v, w = load(inputs, work.rows[i], left), load(inputs, work.rows[i], right)
-            for j in range(n):
-                g = spread(work.gradients[group, i * n + j])
-                sums[j] += v * g
-                sums[n + j] += w * g
-        for j in range(n):
-            store(work.changes, group * n + j, left, sums[j])
-            store(work.changes, group * n + j, right, sums[n + j])
-
-
-@inlined
-def _move_inputs(
+def _move(
     inputs: Floats, count: int, outputs: Floats, targets: Array, group: int, work: Workspace
 ) -> None:
-    n, width = len(work.each_output), len(work.each_vector) * LANES
-    for left in range(0, width, 2 * LANES):
-        right, u = min(left + LANES, width - LANES), registers(work.each_output)
+    """Take both products in one pass, in which each g_ij is loaded once for the two."""
+    n, rows = len(work.each_output), held(targets, work.each_output)
+    for column in range(0, len(work.each_vector) * LANES, LANES):
+        u, changes = registers(work.each_output), registers(work.each_output)
         for j in range(n):
-            u[j], u[n + j] = load(outputs, targets[j], left), load(outputs, targets[j], right)
+            u[j] = load(outputs, rows[j], column)
         for i in range(count):
-            row = work.rows[i]
-            v, w = load(inputs, row, left), load(inputs, row, right)
+            v = moved = load(inputs, work.rows[i], column)
             for j in range(n):
                 g = spread(work.gradients[group, i * n + j])
-                v += u[j] * g
-                w += u[n + j] * g
-            store(inputs, row, left, v)
-            store(inputs, row, right, w)
+                changes[j] += v * g
+                moved += u[j] * g
+            store(inputs, work.rows[i], column, moved)
+        for j in range(n):
+            store(outputs, rows[j], column, load(outputs, rows[j], column) + changes[j])

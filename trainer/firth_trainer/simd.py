@@ -127,23 +127,34 @@ def registers(_: Any, template: Any) -> Any:
 
 
 @_instruction
+def held(_: Any, array: Any, template: Any) -> Any:
+    """Return an array's first items, one for each of a tuple's. No store can then change them."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        items = [builder.load(builder.gep(data, [_INT(i)])) for i in range(len(template))]
+        return context.make_tuple(builder, signature.return_type, items)
+
+    return types.UniTuple(array.dtype, len(template))(array, template), generate
+
+
+@_instruction
 def totals(_: Any, vectors: Any, start: Any) -> Any:
     """Return a vector whose lane i is the sum of the lanes of vectors[start + i]."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first = builder.gep(values[0], [values[1]])
         level = [builder.load(builder.gep(first, [_INT(i)])) for i in range(LANES)]
-        span = 1
-        while len(level) > 1:
-            # Fold two vectors into one, in which they take turns every `span` lanes.
+        while span := len(level) // 2:
+            # Fold two vectors into one, in which they take turns every `span` lanes. Begun with
+            # neighbouring lanes, this would compile to horizontal additions, which are slow.
             own = [i + LANES * bool(i & span) for i in range(LANES)]
             level = [
                 builder.fadd(
                     _shuffle(builder, a, b, own), _shuffle(builder, a, b, [i ^ span for i in own])
                 )
-                for a, b in zip(level[::2], level[1::2], strict=True)
+                for a, b in zip(level[:span], level[span:], strict=True)
             ]
-            span *= 2
         return level[0]
 
     return _lanes(vectors, start), generate

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from firth.arrays import Array, Floats
 from firth_trainer.jit import inlined, template
-from firth_trainer.negative_sampling import AHEAD, Workspace, draw_negatives, prefetch_row, row_of
+from firth_trainer.negative_sampling import (
+    AHEAD,
+    Workspace,
+    draw_negatives,
+    prefetch_row,
+    row_of,
+    slot,
+)
 from firth_trainer.sampling import random_below, random_bits
 from firth_trainer.subwords.kernel import Spelling, prefetch_parts, slide
 
@@ -68,21 +75,21 @@ def walk(
     position = start = end = turn = 0
     live, centres = (0, 0), len(work.each_centre)
     for early in range(AHEAD):
-        draw_negatives(outputs, noise, seed, early, work)
+        draw_negatives(noise, seed, early, work)
     while position < len(ids):
         if position >= end:
             start, end = position, _line_end(ids, position)
             if end - start < 2:
                 position = end + 1
                 continue
-        draw_negatives(outputs, noise, seed, turn + AHEAD, work)
+        draw_negatives(noise, seed, turn + AHEAD, work)
         last = min(position + centres, end)
         for j in range(centres):
-            work.targets[turn & AHEAD, j] = row_of(ids[min(position + j, last - 1)], work)
+            work.targets[slot(turn), j] = row_of(ids[min(position + j, last - 1)], work)
             soon = position + j + centres + AHEAD
-            prefetch_row(outputs, row_of(_word_near(ids, soon), work), work)
+            work.targets[slot(turn + AHEAD), j] = row_of(_word_near(ids, soon), work)
             prefetch_row(inputs, row_of(_word_near(ids, soon + window), work), work)
-            prefetch_parts(inputs, _word_near(ids, soon + window), work, spelling)
+            prefetch_parts(inputs, _word_near(ids, last + window + j), work, spelling)
         in_reach = max(position - window, start), min(last + window, end)
         live = slide(ids, live, in_reach, inputs, work, spelling)
         reach = 1 + random_below(random_bits(seed, -1 - turn), window) if shrinks else window

@@ -11,7 +11,7 @@ from firth.errors import InvalidInputError, quoted
 from firth.files import undecodable
 from firth.parallel import ordered_map
 from firth.text import LINE_END, TextRules
-from firth_trainer.corpus.misfits import Misfits, is_misfit
+from firth_trainer.corpus.misfits import Misfits, misfits_among
 from firth_trainer.corpus.runs import END, Runs, byte_kinds, number_runs, spell_out
 from firth_trainer.corpus.sources import Block, mixed_sentences
 from firth_trainer.jit import kernel
@@ -125,10 +125,11 @@ class Lexicon:
     def _learn(self, new_runs: str, known: int) -> None:
         """Split runs, one a line, into words, and note their ids."""
         tokens = self.rules.split(new_runs)
-        is_end = np.fromiter(map(LINE_END.__eq__, tokens), np.bool_, len(tokens))
-        words = [*filter(LINE_END.__ne__, tokens)]
+        every = np.array(tokens, object)
+        is_end = every == LINE_END
+        words = every[~is_end].tolist()
         ids = self._look_up(words)
-        self._misfits.update((w, self._ids[w]) for w in words if is_misfit(w, self.rules))
+        self._misfits.update((w, self._ids[w]) for w in misfits_among(words, self.rules))
         used = self._spelling_starts[known]
         self._spellings = with_room(self._spellings, used + len(ids))
         self._spellings[used : used + len(ids)] = ids

@@ -1,5 +1,6 @@
 """Notice a corpus whose words the tokenizer does not find."""
 
+from itertools import filterfalse
 from typing import NamedTuple
 
 from firth.errors import InvalidInputError, quoted
@@ -18,10 +19,10 @@ class Misfits(NamedTuple):
     example: str
 
 
-def is_misfit(token: str, rules: TextRules) -> bool:
+def misfits_among(tokens: list[str], rules: TextRules) -> list[str]:
     if rules.tokenizer == "words":
-        return len(token) > 7 and is_unsplit(token)
-    return len(token) > 1 and ("," in token or ";" in token)
+        return [t for t in filterfalse(str.isascii, tokens) if len(t) > 7 and is_unsplit(t)]
+    return [t for t in tokens if ("," in t or ";" in t) and len(t) > 1]
 
 
 def check_splitting(*parts: Misfits) -> None:

@@ -54,7 +54,7 @@ def _number(text: Bytes, start: int, end: int, digest: np.uint64, runs: Runs) ->
     length = end - start
     while runs.slots[slot]:
         run = runs.slots[slot] - 1
-        stored = runs.starts[np.uint64(run)]
+        stored = np.int64(runs.starts[np.uint64(run)])  # Numba compares mixed signs as floats.
         if runs.starts[np.uint64(run + 1)] - stored == length + 1:
             same = 0
             while (
@@ -66,7 +66,7 @@ def _number(text: Bytes, start: int, end: int, digest: np.uint64, runs: Runs) ->
                 return run  # type: ignore[no-any-return]
         slot = (slot + np.uint64(1)) & mask
     run = runs.size[0]
-    stored = runs.starts[run]
+    stored = np.int64(runs.starts[run])
     for i in range(length):
         runs.text[stored + i] = text[start + i]
     runs.text[stored + length] = 10

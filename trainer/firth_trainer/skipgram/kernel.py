@@ -18,20 +18,18 @@ def learn_windows(
     work: Workspace,
     spelling: Spelling | None,
 ) -> tuple[float, int]:
-    loss, predictions = 0.0, 0
+    loss, predictions, centres = 0.0, 0, span.last - span.first
     for first in range(span.low, span.high, MOST_INPUTS):
         count = 0
         for position in range(first, min(first + MOST_INPUTS, span.high)):
-            windows = 0
-            for j in range(len(work.each_centre)):
-                apart = abs(position - span.first - j)
-                inside = int((apart != 0) & (apart <= span.reach) & (span.first + j < span.last))
-                windows |= inside << j
-                predictions += inside
-            work.rows[count], work.windows[count] = (
-                input_row(ids, position, work, spelling),
-                windows,
-            )
+            # It is in the windows of the centres in range(low, high), but not in its own.
+            offset = position - span.first
+            low, high = max(offset - span.reach, 0), min(offset + span.reach + 1, centres)
+            is_centre = int(low <= offset) & int(offset < high)
+            windows = (1 << high) - (1 << low) - (is_centre << (offset & 31))
+            predictions += high - low - is_centre
+            work.rows[count] = input_row(ids, position, work, spelling)
+            work.windows[count] = windows
             count += int(windows != 0)
         loss += step(inputs, count, outputs, turn, rate, work)
     return loss, predictions
