@@ -1,12 +1,16 @@
 """A model on a server."""
 
 from typing import Any, Self
+from urllib.parse import urlencode, urlsplit
 
 import orjson
 
 from firth.api import Queries
 from firth.errors import FirthError, InvalidInputError, UnavailableError, error_from
 from firth.queries.base import Answer, Query
+
+KEPT_CONNECTIONS = 64
+LONGEST_URL = 65_535
 
 
 class Client(Queries):
@@ -15,13 +19,21 @@ class Client(Queries):
     def __init__(
         self, url: str, model: str | None = None, *, api_key: str | None = None, timeout: float = 60
     ) -> None:
-        import httpx
+        import urllib3
 
-        self.model = model
-        headers = {"authorization": f"Bearer {api_key}"} if api_key else {}
-        self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout)
-        if self._http.base_url.scheme not in ("http", "https"):
+        if not url.lower().startswith(("http://", "https://")):
             raise InvalidInputError("The service's URL must start with http:// or https://.")
+        headers = {"content-type": "application/json"}
+        if api_key:
+            headers["authorization"] = f"Bearer {api_key.strip()}"
+        try:
+            self._pool = urllib3.connection_from_url(
+                url, headers=headers, timeout=timeout, retries=False, maxsize=KEPT_CONNECTIONS
+            )
+        except ValueError as error:
+            raise InvalidInputError("The service's URL has no valid host and port.") from error
+        self._prefix = urlsplit(url).path.rstrip("/")
+        self.model = model
 
     def __enter__(self) -> Self:
         return self
@@ -30,7 +42,7 @@ class Client(Queries):
         self.close()
 
     def close(self) -> None:
-        self._http.close()
+        self._pool.close()
 
     @property
     def info(self) -> dict[str, Any]:
@@ -45,24 +57,23 @@ class Client(Queries):
         return self._send(*query.route, chosen | query.model_dump(exclude_defaults=True))
 
     def _send(self, method: str, path: str, fields: dict[str, Any]) -> Answer:
-        import httpx
+        from urllib3.exceptions import HTTPError
 
+        target, body = self._prefix + path, None
+        if method == "POST":
+            body = orjson.dumps(fields)
+        elif len(target := f"{target}?{urlencode(fields)}") > LONGEST_URL:
+            raise InvalidInputError(f"The query does not fit in a URL of {LONGEST_URL:,} bytes.")
         try:
-            if method == "GET":
-                response = self._http.get(path, params=fields)
-            else:
-                headers = {"content-type": "application/json"}
-                response = self._http.post(path, content=orjson.dumps(fields), headers=headers)
-        except httpx.InvalidURL as error:
-            raise InvalidInputError(f"The query does not fit in a URL: {error}.") from error
-        except httpx.HTTPError as error:
-            host = self._http.base_url.netloc.decode()
+            response = self._pool.urlopen(method, target, body)
+        except HTTPError as error:
+            host = f"{self._pool.host}:{self._pool.port}"
             raise UnavailableError(f"No answer from the service at {host}: {error}.") from error
         kind = response.headers.get("content-type", "").partition(";")[0]
         if kind == "application/problem+json":
-            raise error_from(orjson.loads(response.content))
-        if kind != "application/json" or not response.is_success:
-            failure = UnavailableError if response.is_server_error else FirthError
-            raise failure(f"{path} answered {response.status_code}, and not as Firth does.")
-        answer: Answer = orjson.loads(response.content)
+            raise error_from(orjson.loads(response.data))
+        if kind != "application/json" or response.status != 200:
+            failure = UnavailableError if response.status >= 500 else FirthError
+            raise failure(f"{path} answered {response.status}, and not as Firth does.")
+        answer: Answer = orjson.loads(response.data)
         return answer

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import openai
@@ -77,6 +78,20 @@ def test_a_service_that_is_gone_is_unavailable(serve):
     server.stop()
     with firth.Client(server.url) as client, pytest.raises(firth.UnavailableError):
         client.vector("cat")
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "http://", "http://localhost:port"])
+def test_a_url_that_names_no_server_is_refused(url):
+    with pytest.raises(firth.InvalidInputError, match="URL"):
+        firth.Client(url)
+
+
+def test_threads_share_a_client_whose_url_ends_in_a_slash(starter_server):
+    words = firth.load().words[:200]
+    with firth.Client(starter_server.url + "/") as client, ThreadPoolExecutor(8) as threads:
+        assert [*threads.map(client.norm, words)] == [*map(firth.load().norm, words)]
+        with pytest.raises(firth.InvalidInputError, match="does not fit in a URL"):
+            client.vector("a" * 70_000)
 
 
 @pytest.mark.parametrize("options", [{}, {"encoding_format": "float"}])
