@@ -67,7 +67,7 @@ def measure(count: int, dim: int) -> None:
 def _queries(model: firth.Model, folder: Path) -> None:
     store, peer, rng = folder / "store", as_gensim(model), np.random.default_rng(5)
     vocabulary = np.array(model.words, object)
-    draws = [rng.choice(vocabulary, 1000).tolist() for _ in range(500)]
+    draws = [rng.choice(vocabulary, 1000, replace=False).tolist() for _ in range(500)]
     (folder / "1000-words").write_text("\n".join(draws[0]))
     print_row("query", "gensim", "Python", "HTTP", "command")
     started = time.perf_counter()

@@ -51,6 +51,14 @@ def test_a_small_model_is_searched_exhaustively(publish):
     assert publish().info["index"] is None
 
 
+def test_so_is_a_large_one_whose_index_would_miss_neighbours(store):
+    rng = np.random.default_rng(0)
+    shape = 10_000, 512  # In each row, a few large numbers, which the codes clip.
+    counts = (rng.random(shape) < 0.005) * rng.exponential(size=shape) + 0.01
+    model = firth.publish([f"w{i}" for i in range(10_000)], counts, store=store)
+    assert model.info["index"] is None
+
+
 @pytest.mark.parametrize("share", [0.001, 0.1, 0.9])
 def test_filters_keep_the_recall_and_return_k(large, share):
     rng = np.random.default_rng(9)

@@ -4,8 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from firth.queries.base import Answer, Context, Query, Reply, SomeWords, Word, example
-from firth.queries.searching import Scored, cosine, direction, scored
-from firth.search.index import cosines
+from firth.queries.searching import Scored, direction, scored
+from firth.search.index import cosine, cosines
 from firth.search.scanning import scan
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from firth.queries.base import Answer, Context, LookupQuery, Reply, Word
-from firth.queries.searching import cosine
+from firth.search.index import cosine
 
 
 class VectorReply(Reply):

@@ -52,10 +52,6 @@ def direction(vectors: Array, weights: ArrayLike) -> Floats:
     return np.asarray(summed / np.sqrt(summed @ summed), np.float32)
 
 
-def cosine(a: Floats, b: Floats) -> float:
-    return float(cosines(b[None], a[None], np.zeros((1, 1), np.int64)).item())
-
-
 def scored(terms: list[Term], vectors: Floats, toward: Floats) -> list[Scored]:
     """Pair each word with the cosine of its vector and a unit vector."""
     scores = cosines(vectors, toward[None], np.arange(len(terms))[None])[0].tolist()

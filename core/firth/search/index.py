@@ -13,7 +13,7 @@ from typing import Any, Self
 import faiss
 import numpy as np
 
-from firth.arrays import Array, Bytes, Floats, Ids, Mask, unit
+from firth.arrays import Array, Bytes, Floats, Ids, Mask
 
 _pointer = faiss.swig_ptr
 _this_thread = threading.local()
@@ -41,10 +41,16 @@ def cosines(vectors: Floats, queries: Floats, ids: Ids) -> Floats:
     Every score that a user sees comes from here, so it is the same by whatever route.
     """
     scores = np.empty(ids.shape, np.float32)
-    faiss.fvec_inner_products_by_idx(
-        *map(_pointer, (scores, queries, vectors, ids)), vectors.shape[1], *ids.shape
-    )
+    with one_thread():  # Its idle threads would spin, and hold up those of the next matrix product.
+        faiss.fvec_inner_products_by_idx(
+            *map(_pointer, (scores, queries, vectors, ids)), vectors.shape[1], *ids.shape
+        )
     return np.minimum(np.maximum(scores, -1, out=scores), 1, out=scores)
+
+
+def cosine(a: Floats, b: Floats) -> float:
+    """Score one pair, with the routine that `cosines` uses."""
+    return max(min(float(faiss.fvec_inner_product(_pointer(a), _pointer(b), len(a))), 1.0), -1.0)
 
 
 def best_columns(blocks: Iterable[Floats], rows: int, k: int) -> Ids:
@@ -71,11 +77,10 @@ class Index:
         self._index = index
         index.nprobe = index.nlist  # Each query names its lists, and has -1 for the others.
         self._owners = owners  # FAISS borrows from these without holding them.
-        self.centroids: Floats = index.quantizer.reconstruct_n(0, index.nlist)
-        self.directions = unit(self.centroids)
-        lengths = np.linalg.norm(self.centroids, axis=1)
+        centroids = index.quantizer.reconstruct_n(0, index.nlist)
+        lengths = np.linalg.norm(centroids, axis=1)
         self._to_cosine = (1 / np.maximum(lengths, 1e-9)).astype(np.float32)
-        self._columns = np.ascontiguousarray(self.centroids.T)
+        self._columns = np.ascontiguousarray(centroids.T)
         levels = faiss.vector_to_array(index.pq.centroids).reshape(index.d, -1)
         self.least_error = float(np.sqrt(np.mean(np.diff(levels).min(axis=1) ** 2) / 12))
         """The deviation of a rough score, if all rounding were to the closest of the levels."""

@@ -1,20 +1,33 @@
-"""Rank every word by a score that no index can serve."""
+"""Pass over all the vectors: for an exact search, or for a score that no index can serve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from firth.arrays import Array, Floats, Mask, slices
+from firth.arrays import Array, Floats, Ids, Mask, slices
+
+
+def products(vectors: Floats, queries: Floats, subset: Ids | None = None) -> Iterator[Floats]:
+    """Yield queries @ vectors.T, from left to right, in the blocks that BLAS takes fastest."""
+    count, dim = queries.shape
+    if count <= 3:  # Each query alone, while the block is in the cache: gemm would copy it first.
+        step, side = max((1 << 21 if count == 1 else 1 << 19) // dim, 1), queries[:, :, None]
+    elif count <= 32:  # Small blocks, on the left.
+        step, side = min(8192 // count, 1024), queries.T.copy()
+    else:
+        step, side = 1024, None
+    for part in slices(len(vectors if subset is None else subset), step):
+        block = vectors[part if subset is None else subset[part]]
+        if side is None:
+            yield queries @ block.T
+        else:
+            yield (block @ side)[:, :, 0] if side.ndim == 3 else (block @ side).T.copy()
 
 
 def scan(vectors: Floats, queries: Floats, score: Callable[[Array], Array]) -> Array:
     """Score each vector, by a function of its cosines with the queries (a row for each query)."""
-    scores = np.empty(len(vectors))
-    columns = queries.T.copy()
-    for part in slices(len(vectors), 16384 if len(queries) == 1 else 2048):
-        cosines = (vectors[part] @ columns).T.astype(np.float64, order="C")
-        scores[part] = score(cosines.clip(-1, 1, out=cosines))
-    return scores
+    blocks = (cosines.astype(np.float64) for cosines in products(vectors, queries))
+    return np.concatenate([score(cosines.clip(-1, 1, out=cosines)) for cosines in blocks])
 
 
 def best_ids(scores: Array, k: int, allowed: Mask) -> list[int]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from firth.arrays import Array, Floats, Ids, Mask, slices
 from firth.parallel import cores, matrix_map
 from firth.search.index import Index, best_columns, cosines, one_thread
+from firth.search.scanning import products
 
 TUNED_K = 10
 DEEP_K = 100
@@ -95,16 +96,7 @@ class Searcher:
 
     def _exhaustive(self, queries: Floats, k: int, allowed: Mask | None) -> tuple[Ids, Floats]:
         subset = None if allowed is None else np.flatnonzero(allowed)
-        size = len(self.vectors) if subset is None else len(subset)
-        # BLAS multiplies a few queries fastest by small blocks, with the block on the left.
-        few = 1 < len(queries) <= 32
-        step = min(8192 // len(queries), 1024) if few else max(1024, 16384 // len(queries))
-        columns = queries.T.copy()
-        parts = (
-            self.vectors[part if subset is None else subset[part]] for part in slices(size, step)
-        )
-        blocks = ((part @ columns).T.copy() if few else queries @ part.T for part in parts)
-        ids = best_columns(blocks, len(queries), k)
+        ids = best_columns(products(self.vectors, queries, subset), len(queries), k)
         if subset is not None:
             ids = np.append(subset, -1)[ids]
         return _ranked(ids, cosines(self.vectors, queries, ids), k)
