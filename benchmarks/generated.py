@@ -1,8 +1,23 @@
 """Vectors of any size that are as hard to search as real ones."""
 
+from pathlib import Path
+
 import numpy as np
 
+import firth
 from firth.arrays import Floats, slices
+from firth.embeddings import Embeddings
+from firth.publishing import Release, publish_embeddings
+from firth.store.manifest import Provenance
+from firth.store.store import Store
+
+
+def published(count: int, dim: int, store: Path) -> firth.Model:
+    """Give the dimensions names, so that the model answers every kind of query."""
+    names = [f"feature{column}" for column in range(dim)]
+    embeddings = Embeddings.of(*clustered(count, dim), dimensions=names)
+    publish_embeddings(embeddings, Provenance(), Store.at(store), Release())
+    return firth.load(store=store)
 
 
 def clustered(count: int, dim: int) -> tuple[list[str], Floats]:

@@ -1,20 +1,19 @@
-"""Time each feature of a served model, through Python, HTTP and the command line."""
+"""Time each query, through Python, HTTP and the command line."""
 
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import psutil
-from gensim.models import KeyedVectors
 
 import firth
-from benchmarks.generated import clustered
-from benchmarks.load import serving
+from benchmarks.growth import Ledger
+from benchmarks.load import serving, wrk
 from benchmarks.measuring import FIRTH, as_gensim, duration, each, print_row, timed
+from benchmarks.serving import GENSIM_SERVER, workloads
 
 Call = Callable[[Any, list[str]], object]
 
@@ -22,6 +21,7 @@ Call = Callable[[Any, list[str]], object]
 QUERIES: dict[str, tuple[Call, Call | None]] = {
     "vector {}": (lambda m, w: m.vector(w[0]), lambda g, w: g.get_vector(w[0], norm=True)),
     "similarity {} {}": (lambda m, w: m.similarity(*w[:2]), lambda g, w: g.similarity(*w[:2])),
+    "explain {} {}": (lambda m, w: m.explain(*w[:2]), None),
     "neighbors {}": (lambda m, w: m.neighbors(w[0]), lambda g, w: g.most_similar(w[0])),
     "neighbors {} --exact": (
         lambda m, w: m.neighbors(w[0], exact=True),
@@ -54,59 +54,40 @@ QUERIES: dict[str, tuple[Call, Call | None]] = {
 }
 
 
-def measure(count: int, dim: int) -> None:
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        model = firth.publish(*clustered(count, dim), store=folder / "store")
-        firth.set_list("tenth", model.words[::10], folder / "store")
-        print(f"\n{count:,} words × {dim}\n")
-        _queries(model, folder)
-        _commands(model, folder)
-
-
-def _queries(model: firth.Model, folder: Path) -> None:
+def measure(model: firth.Model, folder: Path, ledger: Ledger) -> None:
     store, peer, rng = folder / "store", as_gensim(model), np.random.default_rng(5)
+    firth.set_list("tenth", model.words[::10], store)
     vocabulary = np.array(model.words, object)
     draws = [rng.choice(vocabulary, 1000, replace=False).tolist() for _ in range(500)]
-    (folder / "1000-words").write_text("\n".join(draws[0]))
     print_row("query", "gensim", "Python", "HTTP", "command")
     started = time.perf_counter()
     with serving([*FIRTH, "serve", "--store", store], "0,1") as (url, pid):
-        ready = time.perf_counter() - started
+        ready = ledger.time("serve", time.perf_counter() - started)
         with firth.Client(url) as client:
             for line, (ours, theirs) in QUERIES.items():
-                typed = line.format(*draws[0]).split()
+                label, typed = f"`{line.format(*'ABCD')}`", line.format(*draws[0]).split()
                 typed = [folder / part if part == "1000-words" else part for part in typed]
                 print_row(
-                    f"`{line.format(*'ABCD')}`",
+                    label,
                     duration(each(partial(theirs, peer), draws, 0.2)) if theirs else "",
-                    *(duration(each(partial(ours, face), draws, 0.2)) for face in (model, client)),
-                    duration(timed([*FIRTH, *typed, "--store", store]).seconds),
+                    ledger.time(f"{label} in Python", each(partial(ours, model), draws, 0.2)),
+                    ledger.time(f"{label} over HTTP", each(partial(ours, client), draws, 0.2)),
+                    ledger.process(label, timed([*FIRTH, *typed, "--store", store])),
                 )
-        memory = psutil.Process(pid).memory_info().rss / 2**20
-    print_row("command", "gensim", "Firth", "memory")
-    print_row("`serve`, until ready", "", duration(ready), f"{memory:.0f} MB")
+        memory = ledger.memory("serve", psutil.Process(pid).memory_info().rss / 2**20)
+    print_row("`serve`, until ready", "", "", "", f"{ready}, {memory}")
 
 
-def _commands(model: firth.Model, folder: Path) -> None:
-    peer, where = as_gensim(model), ["--store", folder / "store"]
-
-    def show(label: str, arguments: list[object], theirs: Callable[[], object] | None) -> None:
-        ours, started = timed([*FIRTH, *arguments, *where]), time.perf_counter()
-        if theirs:
-            theirs()
-        seconds = duration(time.perf_counter() - started) if theirs else ""
-        print_row(label, seconds, duration(ours.seconds), f"{ours.peak_mb:.0f} MB")
-
-    for suffix in ("vec", "bin", "csv", "npy", "safetensors"):
-        path, known, binary = folder / f"file.{suffix}", suffix in ("vec", "bin"), suffix == "bin"
-        save = partial(peer.save_word2vec_format, str(folder / "theirs"), binary=binary)
-        load = partial(KeyedVectors.load_word2vec_format, str(path), binary=binary)
-        show(f"`export` .{suffix}", ["export", path], save if known else None)
-        show(f"`import` .{suffix}", ["import", path, "--name", "copy"], load if known else None)
-        path.unlink()
-    terms = ["--terms", folder / "1000-words"]
-    show("`export` synonyms", ["export", folder / "rules", "--format", "synonyms", *terms], None)
-    for line in ["diff default copy", "promote copy --alias new", "rollback copy", "models"]:
-        show(f"`{line.split()[0]}`", [*line.split()], None)
-    show("`prune`", ["prune", "--keep", 1, "--min-age", 0], None)
+def under_load(model: firth.Model, folder: Path, ledger: Ledger) -> None:
+    """Count requests a second on one core. A small model's words repeat, so no reply is cached."""
+    files = {"VECTORS": str(folder / "gensim")}
+    as_gensim(model).save(files["VECTORS"])
+    ours = [*FIRTH, "serve", "--store", folder / "store", "--reply-cache", 0]
+    print_row("requests a second", "gensim", "Firth")
+    for name, targets in workloads(model, folder).items():
+        rates = []
+        for command in (GENSIM_SERVER, ours):
+            with serving(command, "0", files) as (url, _):
+                rates.append(wrk(url, targets, seconds=3).rate)
+        ledger.time(f"{name} under load", 1 / rates[1])
+        print_row(name, *(f"{rate:,.0f}" for rate in rates))

@@ -17,21 +17,25 @@ from benchmarks.load import Load, serving, write_targets, wrk
 from benchmarks.measuring import FIRTH, as_gensim, print_row
 
 UVICORN = [sys.executable, "-m", "uvicorn", "--no-access-log"]
+GENSIM_SERVER = [*UVICORN, "benchmarks.peers:gensim_app"]
 
 
-def workloads(model: firth.Model, text: Path, folder: Path) -> dict[str, Path]:
+def workloads(model: firth.Model, folder: Path) -> dict[str, Path]:
     rng = np.random.default_rng(1)
     words = np.array(model.words, object)
     shuffled = [{"word": word} for word in rng.permutation(words)]
     triples = (dict(zip("abc", three, strict=True)) for three in rng.choice(words, (150_000, 3)))
+    return {
+        "unrepeated words": write_targets(folder / "words", "/v1/neighbors", shuffled),
+        "analogies": write_targets(folder / "analogies", "/v1/analogy", triples),
+        "vector look-ups": write_targets(folder / "vectors", "/v1/vector", shuffled),
+    }
+
+
+def running_text(text: Path, folder: Path) -> Path:
     with text.open() as lines:
         running = islice(({"word": word} for line in lines for word in line.split()), 1_000_000)
-        return {
-            "unrepeated words": write_targets(folder / "a", "/v1/neighbors", shuffled),
-            "running text": write_targets(folder / "b", "/v1/neighbors", running),
-            "analogies": write_targets(folder / "c", "/v1/analogy", triples),
-            "vector look-ups": write_targets(folder / "d", "/v1/vector", shuffled),
-        }
+        return write_targets(folder / "text", "/v1/neighbors", running)
 
 
 def build_hnsw(model: firth.Model, path: str) -> float:
@@ -76,8 +80,10 @@ def main() -> None:
             latency = f"{load.p50_ms:.1f} ms", f"{load.p99_ms:.1f} ms"
             print_row(name, server, f"{load.rate:,.0f}", f"{load.rate / peer.rate:.1f}x", *latency)
 
-        for name, targets in workloads(model, arguments.text, Path(scratch)).items():
-            peer = measure([*UVICORN, "benchmarks.peers:gensim_app"], targets)
+        loads = workloads(model, Path(scratch))
+        loads["running text"] = running_text(arguments.text, Path(scratch))
+        for name, targets in loads.items():
+            peer = measure(GENSIM_SERVER, targets)
             show(name, "gensim", peer, peer)
             show(name, "Firth", measure(ours, targets), peer)
             if name != "unrepeated words":

@@ -54,9 +54,9 @@ def train(text: object, store: str, options: str) -> Timing:
     return timed([*FIRTH, "train", text, "--store", store, *options.split()])
 
 
-def compare(name: str, raw: Path, split: Path | None, variants: dict[str, str]) -> None:
+def compare(name: str, raw: Path, split: Path | None, variants: dict[str, str]) -> list[Timing]:
     """Run the peer if there is split text, and then Firth with each variant's further options."""
-    job, peer = JOBS[name], None
+    job, peer, timings = JOBS[name], None, []
 
     def show(label: str, seconds: float, megabytes: float, vectors: KeyedVectors) -> None:
         speed = f"{peer / seconds:.1f}x" if peer else ""
@@ -74,6 +74,8 @@ def compare(name: str, raw: Path, split: Path | None, variants: dict[str, str]) 
             train(datapath("lee_background.cor"), f"{scratch}/compiling", f"{job.method} {options}")
             timing = train(raw, store := f"{scratch}/{label}", f"{job.method} {options}")
             show(label, timing.seconds, timing.peak_mb, as_gensim(firth.load(store=store)))
+            timings.append(timing)
+    return timings
 
 
 def main() -> None:
@@ -87,6 +89,8 @@ def main() -> None:
         variants = {"Firth": JOBS[name].equal}
         if variants["Firth"] not in ("", "--epochs 5"):
             variants["Firth's defaults"] = ""
+        if name == "skipgram":
+            variants["Firth on one thread"] = f"{CLASSIC} --threads 1"
         compare(name, arguments.raw, None if arguments.no_peer else arguments.split, variants)
 
 
