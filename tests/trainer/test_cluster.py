@@ -9,11 +9,13 @@ from collections import Counter
 import numpy as np
 import psutil
 import pytest
+from ray._private import ray_constants, services
 from ray.cluster_utils import Cluster
 
 import firth
 from firth.text import TextRules
 from firth_trainer import train
+from firth_trainer.cluster.connection import on_loopback
 from firth_trainer.cluster.merging import apply, changes_in, merge
 from firth_trainer.cluster.shards import cut
 from firth_trainer.simd import padded_zeros
@@ -72,6 +74,14 @@ def test_a_cluster_that_does_not_answer_is_named(topics):
         message = run("train", topics, "--ray", address, check=False).stderr
     assert f"No Ray cluster answers at '{address}'" in message
     assert time.monotonic() - started < 60  # Ray by itself would try for many minutes.
+
+
+def test_a_local_cluster_keeps_to_loopback_even_if_ray_was_imported_first(monkeypatch):
+    monkeypatch.setattr(ray_constants, "ENABLE_RAY_CLUSTER", True)
+    monkeypatch.setattr(services, "node_ip_address_from_perspective", lambda _: "outside")
+    with on_loopback():
+        assert services.resolve_ip_for_localhost("127.0.0.1") == "127.0.0.1"
+    assert services.resolve_ip_for_localhost("127.0.0.1") == "outside"
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,19 +26,19 @@ class Crew:
 def connected(settings: TrainingSettings) -> Iterator[Crew]:
     """Yield how many workers there will be, with how many threads each."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    if settings.ray == "local":  # Ray then takes the loopback address, and no outside one.
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     try:
         import ray
     except ModuleNotFoundError:
         raise InvalidInputError("--ray needs the extra: pip install '.[ray]'") from None
-    own = not ray.is_initialized()  # A caller's own connection is used, and left open.
-    try:
-        if own:
-            ray.init(**_options(settings), logging_level=logging.ERROR, log_to_driver=False)
-    except ConnectionError as error:
-        raise _unreachable(settings.ray) from error
-    try:
+    with ExitStack() as stack:
+        if not ray.is_initialized():  # A caller's own connection is used, and left open.
+            if settings.ray == "local":
+                stack.enter_context(on_loopback())
+            try:
+                ray.init(**_options(settings), logging_level=logging.ERROR, log_to_driver=False)
+            except ConnectionError as error:
+                raise _unreachable(settings.ray) from error
+            stack.callback(ray.shutdown)
         cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         crew = _crew(cpus, settings)
         if sum(count // crew.threads for count in cpus) < crew.workers:
@@ -46,15 +46,30 @@ def connected(settings: TrainingSettings) -> Iterator[Crew]:
                 f"The cluster's {sum(cpus)} cores have no room for {crew.workers} workers of "
                 f"{crew.threads}. Start more nodes first, or lower --ray-workers or --threads."
             )
-        yield crew
-    except ray.exceptions.RayError as error:
-        cause = getattr(error, "cause", None)
-        if isinstance(cause, FirthError):
-            raise cause from None
-        raise UnavailableError(f"The cluster failed, and nothing was published: {error}") from error
-    finally:
-        if own:
-            ray.shutdown()
+        try:
+            yield crew
+        except ray.exceptions.RayError as error:
+            if isinstance(cause := getattr(error, "cause", None), FirthError):
+                raise cause from None
+            failure = f"The cluster failed, and nothing was published: {error}"
+            raise UnavailableError(failure) from error
+
+
+@contextmanager
+def on_loopback() -> Iterator[None]:
+    """Keep Ray from putting this machine's outside address in the place of 127.0.0.1.
+
+    Its switch is a variable, for the processes that it starts, which it reads once on import.
+    """
+    from unittest.mock import patch
+
+    from ray._private import ray_constants
+
+    with (
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+    ):
+        yield
 
 
 def _options(settings: TrainingSettings) -> dict[str, Any]:
