@@ -22,7 +22,7 @@ export const heatmap = {
   improvise: (words) => ({ words: listOf(words) }),
 
   async draw({ state, version, spelt }) {
-    const known = wordsOf(state.words).map(spelt).filter(Boolean);
+    const known = [...new Set(wordsOf(state.words).map(spelt).filter(Boolean))];
     const { words, matrix } = await version.ask(post, "similarity/matrix", { words: known });
     const heading = (scope) => (word) => html("th", { scope, title: word }, term(word));
     const cell = (a) => (cosine, j) =>

@@ -31,7 +31,7 @@ export function requests(shown) {
 }
 
 function copyable(command) {
-  const code = html("pre", { tabindex: 0 }, command);
+  const code = html("pre", {}, command);
   async function copy({ target }) {
     getSelection().selectAllChildren(code);
     // Plain HTTP has no clipboard, and a browser may refuse it; the command is then left selected.
