@@ -1,11 +1,15 @@
 """Batches and filters, on one core: taskset -c 0 python -m benchmarks.queries STORE"""
 
 import argparse
+from operator import methodcaller
 
 import numpy as np
 
 import firth
 from benchmarks.measuring import as_gensim, duration, each, print_row
+from firth.queries import NeighborsQuery
+from firth.queries.base import Context
+from firth.word_lists import WordList
 
 
 def main() -> None:
@@ -27,13 +31,18 @@ def main() -> None:
     show("neighbours", each(model.neighbors, words[:2000], 2), loop)
     show("neighbours, `exact`", each(lambda w: model.neighbors(w, exact=True), few, 2), loop)
 
-    for share in (1, 0.9, 0.1, 0.001):
+    for share in (1, 0.9, 0.5, 0.1, 0.001):
         only = rng.choice(vocabulary, int(share * len(model)), replace=False).tolist()
         options = {"filter": {"only": only} if share < 1 else None}
         found = model.neighbors_batch(words[:2000], **options)
         truth = model.neighbors_batch(words[:2000], **options, exact=True)
         recall = np.mean([len({*f} & {*t}) / 10 for f, t in zip(found, truth, strict=True)])
-        print_row(f"{share:.1%} pass", f"recall {recall:.4f}", f"at least {min(map(len, found))}")
+        listed = WordList(only, stamp="")
+        context = Context(model.snapshot, {"passing": listed}.__getitem__)
+        asked = [NeighborsQuery(word=word, list="passing") for word in few]
+        seconds = each(methodcaller("answer", context), asked, 1)
+        fewest = f"at least {min(map(len, found))}"
+        print_row(f"{share:.1%} pass", duration(seconds), f"recall {recall:.4f}", fewest)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def test_so_is_a_large_one_whose_index_would_miss_neighbours(store):
     assert model.info["index"] is None
 
 
-@pytest.mark.parametrize("share", [0.001, 0.1, 0.9])
+@pytest.mark.parametrize("share", [0.001, 0.1, 0.5, 0.9])
 def test_filters_keep_the_recall_and_return_k(large, share):
     rng = np.random.default_rng(9)
     # The words that pass lie to one side of the space, and far from most queries.

@@ -12,6 +12,7 @@ from firth.search.scanning import products
 
 TUNED_K = 10
 DEEP_K = 100
+SIFTED_K = 64
 BATCH = 256
 # A search through the index is trusted when a word that just missed the candidates would need an
 # error of this many deviations in its rough score to be among the best k.
@@ -75,8 +76,10 @@ class Searcher:
             with one_thread():
                 if exact:
                     return self._exhaustive(queries[part], k, allowed)
+                if allowed is not None and k <= SIFTED_K * among / total / 2:
+                    return self._sifted(queries[part], k, allowed)
                 probes = self._probes(k, of_words, allowed is not None)
-                return self._indexed(queries[part], k, 3 * k + 48, probes, allowed)
+                return self._indexed(queries[part], k, probes, allowed)
 
         if len(queries) <= BATCH:
             return Hits(*search(slice(None)), exact)
@@ -101,11 +104,21 @@ class Searcher:
             ids = np.append(subset, -1)[ids]
         return _ranked(ids, cosines(self.vectors, queries, ids), k)
 
+    def _sifted(self, queries: Floats, k: int, allowed: Mask) -> tuple[Ids, Floats]:
+        """Take what a mild filter leaves of the nearest words. If too few, scan every list."""
+        ids, scores = self._indexed(queries, SIFTED_K, self._probes(DEEP_K, False, False), None)
+        ids, scores = _ranked(np.where(allowed[ids], ids, -1), scores, k)
+        if (short := np.flatnonzero(ids[:, -1] < 0)).size:
+            probes = self._probes(k, False, True)
+            ids[short], scores[short] = self._indexed(queries[short], k, probes, allowed)
+        return ids, scores
+
     def _indexed(
-        self, queries: Floats, k: int, count: int, probes: int, allowed: Mask | None
+        self, queries: Floats, k: int, probes: int, allowed: Mask | None, count: int = 0
     ) -> tuple[Ids, Floats]:
         """Re-score the index's candidates, and ask for more where a better word may hide."""
         assert self.index is not None
+        count = count or 3 * k + 48
         if count > len(self.vectors) / 16:
             return self._exhaustive(queries, k, allowed)
         candidates, rough = self.index.candidates(queries, count, probes, allowed)
@@ -119,7 +132,7 @@ class Searcher:
         )
         unsure = np.flatnonzero(reach > scores[:, -1])
         if unsure.size:
-            more = self._indexed(queries[unsure], k, 6 * count, probes, allowed)
+            more = self._indexed(queries[unsure], k, probes, allowed, 6 * count)
             ids[unsure], scores[unsure] = more
         short = np.flatnonzero(ids[:, -1] < 0)
         if short.size:
