@@ -159,7 +159,8 @@ def test_the_keyboard_completes_searches_and_picks(visit, starter):
 
 
 def test_the_heat_map_takes_a_pasted_column(visit, starter):
-    tab = visit().open().click("nav >> text=Heat map").ask(words="Cat\n\ndog, cat, qqqq\r\nparis\t")
+    pasted = "Cat\n\ndog, cat, qqqqqq\r\nparis\t"
+    tab = visit().open().click("nav >> text=Heat map").ask(words=pasted)
     words = ["cat", "dog", "paris"]
     vectors = rows(starter, words)
     assert tab.texts(".heat tbody th") == words

@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
@@ -45,9 +46,12 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Compile a function into the kernels that call it."""
+    """Compile a function into the kernels that call it.
+
+    With `njit`, it would be compiled again for each argument that starts as a constant.
+    """
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return cast(F, register_jitable(**options, **_OPTIONS)(function))
 
 
 def template(function: F) -> F:

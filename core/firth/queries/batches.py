@@ -84,11 +84,8 @@ class NeighborsBatchQuery(Query):
 
     def answer(self, context: Context) -> Answer:
         terms = _terms(context, self.words)
-        narrowing = self.filter.allowed(context), self.filter.min_score
-        searches = [
-            Search(t.vector, [t], self.k, self.exact, t.id >= 0, *narrowing) for t in terms.values()
-        ]
-        hits = run_searches(context, searches)
+        wanted = self.k, self.exact, self.filter.allowed(context), self.filter.min_score
+        hits = run_searches(context, [Search(t.vector, [t], *wanted) for t in terms.values()])
         found = {
             word: {"word": term.word, "neighbors": hit.neighbors, **origin([term])}
             for (word, term), hit in zip(terms.items(), hits, strict=True)

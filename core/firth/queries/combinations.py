@@ -88,25 +88,15 @@ class CombinationQuery(SearchQuery):
         of_word = weights == [1] and len(terms) == 1
         vector = terms[0].vector if of_word else direction(vectors, weights)
         allowed = self.filter.allowed(context)
-        return Search(
-            vector,
-            terms,
-            self.k,
-            self.exact,
-            of_word and terms[0].id >= 0,
-            allowed,
-            self.filter.min_score,
-        )
+        return Search(vector, terms, self.k, self.exact, allowed, self.filter.min_score)
 
     def answer(self, context: Context) -> Answer:
         if not self._scans:
             return super().answer(context)
         terms, vectors, weights = self._resolved(context)
         if self.without_axis is None:
-            columns, score = (
-                unit(vectors / np.abs(vectors).max(axis=1, keepdims=True)),
-                _cosmul(weights),
-            )
+            columns = unit(vectors / np.abs(vectors).max(axis=1, keepdims=True))
+            score = _cosmul(weights)
         else:
             axis = axis_of(context.vectors_of(words_of(self.without_axis))[1])
             query = direction(vectors, weights)

@@ -28,15 +28,8 @@ class NeighborsQuery(Bounds, SearchQuery):
 
     def search(self, context: Context) -> Search:
         term = context.embeddings.term(self.word)
-        return Search(
-            term.vector,
-            [term],
-            self.k,
-            self.exact,
-            term.id >= 0,
-            self.allowed(context),
-            self.min_score,
-        )
+        allowed = self.allowed(context)
+        return Search(term.vector, [term], self.k, self.exact, allowed, self.min_score)
 
     def heading(self, search: Search) -> Answer:
         return {"word": search.terms[0].word}
@@ -63,9 +56,7 @@ class AnalogyQuery(Bounds, SearchQuery):
     def search(self, context: Context) -> Search:
         terms = context.embeddings.terms([self.a, self.b, self.c])
         vector = direction(np.array([term.vector for term in terms]), [1, -1, 1])
-        return Search(
-            vector, terms, self.k, self.exact, False, self.allowed(context), self.min_score
-        )
+        return Search(vector, terms, self.k, self.exact, self.allowed(context), self.min_score)
 
     def heading(self, search: Search) -> Answer:
         a, b, c = search.terms

@@ -31,10 +31,14 @@ class Search(NamedTuple):
     terms: Sequence[Term]
     k: int
     exact: bool
-    of_word: bool
-    """Whether the vector is one word's own, whose neighbours take less finding."""
     allowed: Mask | None
     min_score: float | None
+
+    @property
+    def of_word(self) -> bool:
+        """Whether the vector is a stored word's own, whose neighbours take less finding."""
+        terms = self.terms
+        return len(terms) == 1 and terms[0].id >= 0 and self.vector is terms[0].vector
 
 
 class Found(NamedTuple):
@@ -62,10 +66,10 @@ def run_searches(context: Context, searches: Sequence[Search]) -> list[Found]:
     vocabulary, searcher = context.embeddings.vocabulary, context.snapshot.searcher
     alike = defaultdict(list)
     for place, s in enumerate(searches):
-        depth = s.k + len(s.terms)
-        plain = s.of_word and not s.exact and s.allowed is None
+        depth, of_word = s.k + len(s.terms), s.of_word
+        plain = of_word and not s.exact and s.allowed is None
         known = plain and searcher.knows(s.terms[0].id, depth)
-        alike[known, depth, s.exact, s.of_word, id(s.allowed)].append(place)
+        alike[known, depth, s.exact, of_word, id(s.allowed)].append(place)
     found = {}
     for (known, depth, exact, of_words, _), places in alike.items():
         if known:
