@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from firth.errors import FirthError
+from firth.errors import FirthError, quoted
 from firth.queries import QUERIES
 from firth.store.names import Reference
 from firth_service.access import KeyCheck
@@ -74,9 +74,11 @@ async def _firth_problem(_: Request, error: FirthError) -> Response:
     return reply_to(error)
 
 
-async def _http_problem(_: Request, error: HTTPException) -> Response:
+async def _http_problem(request: Request, error: HTTPException) -> Response:
     status = HTTPStatus(error.status_code)
     problem = {"type": "about:blank", "title": status.phrase, "status": status.value}
-    reply = JsonReply({**problem, "detail": "The routes are described at /docs."}, status.value)
+    asked = f"{request.method} {quoted(request.scope['path'])}"
+    detail = f"There is no route {asked}. The routes are described at /docs."
+    reply = JsonReply({**problem, "detail": detail}, status.value)
     reply.headers.update(error.headers or {})
     return reply

@@ -79,7 +79,7 @@ class Reloader:
 
     def _follow_store(self) -> None:
         store = self._store.for_reading()
-        names = store.names()
+        names = store.promoted_models()
         if store is not STARTER:  # From now on, an empty ./models means that it is away.
             self._store = replace(store, named=True)
         if names:
@@ -99,7 +99,7 @@ class Reloader:
 
     def _follow_lists(self) -> None:
         stamps = list_stamps(self._store)
-        if self.catalog.lists.keys() - stamps.keys() and not self._store.names():
+        if self.catalog.lists.keys() - stamps.keys() and not self._store.promoted_models():
             return  # They have not been deleted: the whole store has just gone away.
         lists = {name: words for name, words in self.catalog.lists.items() if name in stamps}
         for name, stamp in stamps.items():

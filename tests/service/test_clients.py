@@ -86,6 +86,39 @@ def test_a_url_that_names_no_server_is_refused(url):
         firth.Client(url)
 
 
+def test_a_key_may_be_any_text_but_is_never_shown(serve):
+    server = serve(env={"FIRTH_API_KEY": "klíč✓"})
+    with firth.Client(server.url, api_key="klíč✓\n") as client:
+        assert client.similarity("cat", "cat") == 1
+    with pytest.raises(firth.InvalidInputError, match="line end") as refusal:
+        firth.Client(server.url, api_key="open\nsesame")
+    assert "sesame" not in str(refusal.value)
+
+
+FORKING = """
+import firth, multiprocessing, sys
+client, words = firth.Client(sys.argv[1], timeout=10), firth.load().words[:200]
+def norm(word): return client.norm(word)
+alone = [*map(norm, words)]
+with multiprocessing.get_context("fork").Pool(4) as forks:
+    print(forks.map(norm, words, 1) == alone == [*map(norm, words)])
+"""
+
+
+def test_forks_of_a_client_get_their_own_replies(starter_server):
+    done = subprocess.run([sys.executable, "-c", FORKING, starter_server.url], capture_output=True)
+    assert done.stdout == b"True\n", done.stderr
+
+
+def test_a_wrong_prefix_or_another_servers_reply_is_named(starter_server):
+    with firth.Client(f"{starter_server.url}/v1") as client:
+        with pytest.raises(firth.FirthError, match="no route GET '/v1/v1/vector'"):
+            client.vector("cat")
+        client._prefix = ""
+        with pytest.raises(firth.FirthError, match="not as Firth does"):
+            client._send("GET", "/healthz", {})
+
+
 def test_threads_share_a_client_whose_url_ends_in_a_slash(starter_server):
     words = firth.load().words[:200]
     with firth.Client(starter_server.url + "/") as client, ThreadPoolExecutor(8) as threads:
