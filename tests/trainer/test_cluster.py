@@ -77,6 +77,7 @@ def test_a_cluster_that_does_not_answer_is_named(topics):
 
 
 def test_a_local_cluster_keeps_to_loopback_even_if_ray_was_imported_first(monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "1")
     monkeypatch.setattr(ray_constants, "ENABLE_RAY_CLUSTER", True)
     monkeypatch.setattr(services, "node_ip_address_from_perspective", lambda _: "outside")
     with on_loopback():

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
 import zipfile
 from collections import Counter
@@ -150,6 +151,14 @@ def test_stretches_share_out_the_ids_and_cut_only_long_lines(lengths, step):
         stretches = [file.read_lines(part) for part in slices(len(ids), step)]
     assert [i for stretch in stretches for i in stretch] == ids.tolist()
     assert all(s[0] == -1 for s in stretches[1:] if s.size) or max(lengths) > 1000
+
+
+def test_ids_are_read_whole_when_the_system_returns_them_in_parts(monkeypatch):
+    whole = os.preadv
+    monkeypatch.setattr(os, "preadv", lambda fd, buffers, at: whole(fd, [buffers[0][:10]], at))
+    with closing(IdFile()) as file:
+        file.append(np.arange(100, dtype=np.int32))
+        assert file.read(slice(5, 200)).tolist() == [*range(5, 100)]
 
 
 def test_a_cut_archive_is_refused():

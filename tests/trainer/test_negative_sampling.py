@@ -2,7 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from firth_trainer.negative_sampling import Workspace, step
+from firth_trainer.negative_sampling import REUSE_GAP, REUSES, Workspace, draw_negatives, step
+from firth_trainer.sampling import noise_table
 from firth_trainer.simd import padded_zeros
 from firth_trainer.skipgram.kernel import learn, learn_windows
 from firth_trainer.windows import Plan, Span
@@ -58,19 +59,26 @@ def test_one_step_is_the_gradient_of_the_loss(dim, negatives, rows, scale):
 
 
 @numba.njit
-def one_span(ids, span, inputs, outputs, work):
-    return learn_windows(ids, span, 0, inputs, outputs, 2e-4, work, None)
+def one_span(ids, span, inputs, outputs, rate, work):
+    return learn_windows(ids, span, 0, inputs, outputs, rate, work, None)
 
 
 @pytest.mark.parametrize(("first", "last", "reach"), [(2, 5, 2), (0, 3, 1), (4, 6, 5), (6, 7, 3)])
-@pytest.mark.parametrize("dim", [16, 21])
-def test_a_step_of_three_windows_is_the_sum_of_their_gradients(dim, first, last, reach):
+@pytest.mark.parametrize(
+    ("dim", "ids", "negatives", "rate", "tolerance"),
+    [
+        (16, [0, 1, 2, 6, 3, 4, 5], [6, 2, 6], 0.5, 1e-4),
+        (21, [0, 1, 2, 1, 3, 4, 5], [6, 2, 6, 0, 5], 2e-4, 0.01),  # Some rows move twice.
+    ],
+)
+def test_a_step_of_three_windows_is_the_sum_of_their_gradients(
+    dim, ids, negatives, rate, tolerance, first, last, reach
+):
     inputs, outputs = padded_zeros(7, dim), padded_zeros(7, dim)
     inputs[:, :dim], outputs[:, :dim] = np.random.default_rng(0).normal(0, 0.5, (2, 7, dim))
     v, u = inputs[:, :dim].astype(np.float64), outputs[:, :dim].astype(np.float64)
-    ids, negatives = np.array([0, 1, 2, 1, 3, 4, 5], np.int32), [6, 2, 6, 0, 5]
-    work = Workspace.of(5, dim, centres=3)
-    work.targets[0, : last - first], work.targets[0, 3:8] = ids[first:last], negatives
+    ids, work = np.array(ids, np.int32), Workspace.of(len(negatives), dim, centres=3)
+    work.targets[0, : last - first], work.targets[0, 3:] = ids[first:last], negatives
     windows = [
         ([ids[i] for i in range(7) if 0 < abs(i - centre) <= reach], [ids[centre], *negatives])
         for centre in range(first, last)
@@ -81,10 +89,23 @@ def test_a_step_of_three_windows_is_the_sum_of_their_gradients(dim, first, last,
 
     span = Span(max(first - reach, 0), first, last, min(last + reach, 7), reach)
     pairs = sum(len(rows) for rows, _ in windows)
-    assert one_span(ids, span, inputs, outputs, work) == (pytest.approx(loss(), rel=1e-5), pairs)
+    outcome = one_span(ids, span, inputs, outputs, rate, work)
+    assert outcome == (pytest.approx(loss(), rel=1e-5), pairs)
     for after, before in ((inputs, v), (outputs, u)):
-        slopes = (before - after[:, :dim]) / 2e-4
-        assert slopes == pytest.approx(finite_differences(loss, before), abs=0.01)
+        slopes = (before - after[:, :dim]) / rate
+        assert slopes == pytest.approx(finite_differences(loss, before), abs=tolerance)
+
+
+def test_negatives_follow_the_noise_and_each_serves_a_few_laps():
+    counts, work, drawn = np.arange(1, 1001), Workspace.of(5, 8), []
+    noise, draw = noise_table(counts, 1), numba.njit(lambda *given: draw_negatives(*given))
+    for turn in range(2000 * REUSE_GAP):
+        draw(noise, 1, turn, work)
+        drawn.append(work.targets[turn % REUSE_GAP, 1:].copy())
+    laps = np.reshape(drawn, (2000, -1))
+    assert (laps[1:] != laps[:-1]).mean(axis=0) == pytest.approx(1 / REUSES, abs=0.01)
+    shares = np.bincount(laps.ravel() // 100) / laps.size
+    assert shares == pytest.approx(counts.reshape(10, -1).sum(axis=1) / counts.sum(), abs=0.005)
 
 
 def count_pairs(ids, window):

@@ -44,7 +44,12 @@ class Spill:
     def get(self, place: Place) -> Array:
         """Read an array, or as much of it as the file has."""
         array = np.empty(place.length, place.dtype)
-        size = os.preadv(self._file.fileno(), [array.view(np.uint8).data], place.offset)
+        room, size = array.view(np.uint8), 0
+        # One call moves at most 2 GB.
+        while size < len(room) and (
+            got := os.preadv(self._file.fileno(), [room[size:].data], place.offset + size)
+        ):
+            size += got
         return array[: size // array.itemsize]
 
     @contextmanager

@@ -14,7 +14,7 @@ from firth_trainer.negative_sampling import (
     slot,
 )
 from firth_trainer.sampling import random_below, random_bits
-from firth_trainer.subwords.kernel import Spelling, prefetch_parts, slide
+from firth_trainer.subwords.kernel import Spelling, live_row, prefetch_parts, slide
 
 
 class Plan(NamedTuple):
@@ -56,7 +56,7 @@ def input_row(ids: Array, position: int, work: Workspace, spelling: Spelling | N
     """Return the row of a position's input vector, in the matrix that the method was given."""
     if spelling is None:
         return row_of(ids[position], work)
-    return position & (len(spelling.live) - 1)
+    return live_row(position, spelling)
 
 
 @template

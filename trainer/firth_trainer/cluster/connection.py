@@ -61,15 +61,14 @@ def on_loopback() -> Iterator[None]:
 
     Its switch is a variable, for the processes that it starts, which it reads once on import.
     """
-    from unittest.mock import patch
-
     from ray._private import ray_constants
 
-    with (
-        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-    ):
+    variable, before = ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, ray_constants.ENABLE_RAY_CLUSTER
+    os.environ[variable], ray_constants.ENABLE_RAY_CLUSTER = "0", False
+    try:
         yield
+    finally:
+        os.environ[variable], ray_constants.ENABLE_RAY_CLUSTER = str(int(before)), before
 
 
 def _options(settings: TrainingSettings) -> dict[str, Any]:

@@ -34,6 +34,11 @@ class Spelling(NamedTuple):
 
 
 @inlined
+def live_row(position: int, spelling: Spelling) -> int:
+    return position & (len(spelling.live) - 1)
+
+
+@inlined
 def prefetch_parts(inputs: Floats, word: int, work: Workspace, spelling: Spelling | None) -> None:
     if spelling is not None:
         for part in range(spelling.starts[word], spelling.starts[word + 1]):
@@ -54,14 +59,14 @@ def slide(
         live, before = spelling.live, spelling.as_composed
         sums, vectors = registers(work.each_vector), len(work.each_vector)
         for position in range(old[0], min(new[0], old[1])):
-            word, slot = ids[position], position & (len(live) - 1)
+            word, slot = ids[position], live_row(position, spelling)
             for i in range(vectors):
                 sums[i] = load(live, slot, i * LANES) - load(before, slot, i * LANES)
             add_to_row(inputs, row_of(word, work), sums, work)
             for part in range(spelling.starts[word], spelling.starts[word + 1]):
                 add_to_row(inputs, spelling.rows[part], sums, work)
         for position in range(max(old[1], new[0]), new[1]):
-            word, slot = ids[position], position & (len(live) - 1)
+            word, slot = ids[position], live_row(position, spelling)
             first, last = spelling.starts[word], spelling.starts[word + 1]
             for i in range(vectors):
                 sums[i] = load(inputs, row_of(word, work), i * LANES)
