@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=35, help="long enough for a reload")
     arguments = parser.parse_args()
     store = Store.at(arguments.store)
-    if not store.names():
+    if not store.promoted_models():
         fill(arguments.store, arguments.words)
     first, second = store.versions("default")
     promote_version(store, Reference("default", first))

@@ -43,6 +43,7 @@ COMMANDS = {
 def main() -> None:
     # Collecting garbage among the imports, and again at exit, only slows a short run.
     gc.set_threshold(50_000)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         _run(sys.argv[1:])
         sys.stdout.flush()

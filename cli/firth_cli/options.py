@@ -1,7 +1,6 @@
 """Make command-line options from the fields of a settings class."""
 
 import argparse
-import sys
 from collections.abc import Callable, Collection
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
@@ -11,6 +10,7 @@ from firth.model import Model
 from firth.settings import Settings
 from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import STARTER, STARTER_NOTICE, Store
+from firth_cli.output import notice
 
 Run: TypeAlias = Callable[[argparse.Namespace], None]
 
@@ -59,7 +59,7 @@ def add_model(parser: argparse.ArgumentParser, *, json: bool = True) -> None:
 def reading_store(arguments: argparse.Namespace) -> Store:
     store = Store.at(arguments.store).for_reading()
     if store is STARTER:
-        print(STARTER_NOTICE, file=sys.stderr)
+        notice(STARTER_NOTICE)
     return store
 
 

@@ -1,4 +1,4 @@
-"""Results, on standard output."""
+"""Results, on standard output, and notices beside them."""
 
 import csv
 import sys
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import orjson
+
+
+def notice(text: object) -> None:
+    print(text, file=sys.stderr)
 
 
 def print_json(value: Any) -> None:

@@ -133,15 +133,19 @@ class Embeddings:
         return None
 
     def term(self, word: str) -> Term:
-        return self.known_term(word) or self.terms([word])[0]
+        if term := self.known_term(word):
+            return term
+        raise self._lacking(word)
 
     def terms(self, words: Sequence[str]) -> list[Term]:
         """Look all the words up, or else name all that are unknown."""
         terms = [*map(self.known_term, words)]
         if unknown := dict.fromkeys(w for w, t in zip(words, terms, strict=True) if t is None):
-            first, *others = unknown
-            raise UnknownWordError.of(first, self.suggest(first, 5), others)
+            raise self._lacking(*unknown)
         return [term for term in terms if term]
 
     def suggest(self, word: str, count: int) -> list[str]:
         return self._speller.suggest(self.rules.fold(word), count)
+
+    def _lacking(self, word: str, *others: str) -> UnknownWordError:
+        return UnknownWordError.of(word, self.suggest(word, 5), others)

@@ -89,7 +89,7 @@ def set_list(name: str, words: Iterable[str], store: Location = None) -> dict[st
     """
     target, listed = Store.at(store), checked_words(words)
     known = {}
-    for model in target.names():
+    for model in target.promoted_models():
         with suppress(StoreError, UnknownModelError):
             manifest, vocabulary = load_vocabulary(target, Reference(model))
             known[model] = int(vocabulary.mask(listed, manifest.text).sum())

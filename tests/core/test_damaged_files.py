@@ -119,3 +119,9 @@ def test_a_headers_claim_allocates_nothing():
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_binary_file_whose_line_ends_were_converted_is_refused():
+    rows = [b"2 1", b"oak \0\0\x80?", b"elm \0\0\0@", b""]
+    with pytest.raises(firth.InvalidInputError, match="line ends converted"):
+        read(b"\r\n".join(rows))

@@ -27,7 +27,9 @@ def store(tmp_path):
 
 def test_every_version_opens_and_reading_changes_nothing(store):
     before, opened = files_in(store), Store.at(store)
-    entries = [entry for name in opened.names() for entry in releases.history(opened, name)]
+    entries = [
+        entry for name in opened.promoted_models() for entry in releases.history(opened, name)
+    ]
     assert [(e["name"], e["words"], e["pointers"], e["promoted"]) for e in entries] == [
         ("indexed", 1000, ["current"], True),
         ("trees", 3, [], True),

@@ -51,7 +51,7 @@ def test_a_small_model_is_searched_exhaustively(publish):
     assert publish().info["index"] is None
 
 
-def test_so_is_a_large_one_whose_index_would_miss_neighbours(store):
+def test_an_index_that_would_miss_neighbours_is_left_out(store):
     rng = np.random.default_rng(0)
     shape = 10_000, 512  # In each row, a few large numbers, which the codes clip.
     counts = (rng.random(shape) < 0.005) * rng.exponential(size=shape) + 0.01

@@ -57,6 +57,47 @@ def test_words_that_look_like_numbers_or_gaps_stay_words():
     assert_holds(read(content.encode())[0], {word: [1, n] for n, word in enumerate(words)})
 
 
+@pytest.mark.parametrize("total", ["Total", "Summe"])
+def test_totals_are_left_out_even_if_they_were_rounded(total):
+    content = f"w,a,b,{total}\ncat,0.33,0.33,0.67\ndog,0.14,0.24,0.39\n{total},0.48,0.58,1.05\n"
+    assert_holds(read(content.encode())[0], {"cat": [0.33, 0.33], "dog": [0.14, 0.24]})
+
+
+def test_row_numbers_are_not_taken_for_numeric_ids():
+    rows = "0,101,0.1,0.2\n1,205,0.4,0.5\n"
+    assert_holds(read(f",item_id,a,b\n{rows}".encode())[0], {"101": [0.1, 0.2], "205": [0.4, 0.5]})
+    with pytest.raises(InvalidInputError, match="Head the one that names the rows"):
+        read(f",x,a,b\n{rows}".encode())
+
+
+def test_a_bare_quotation_mark_swallows_no_rows():
+    with pytest.raises(InvalidInputError, match=r"line 3 .*swallowed"):
+        read(b'w\ta\tb\noak\t1\t2\n"\t3\t4\nelm\t5\t6\n12"\t7\t8\ntin\t1\t0\n', format="csv")
+
+
+def test_two_marks_in_a_number_group_its_thousands():
+    assert_holds(read(b"word;a;b\noak;1.234.567;1.000\n")[0], {"oak": [1234567, 1000]})
+
+
+@pytest.mark.parametrize(
+    ("first_row", "outcome"),
+    [
+        ("1,234.5\t1", [1234.5, 1]),
+        ("1 234\t0,5\t", [1234, 0.5]),
+        ("1,234\t1", "--decimal"),
+        ("0.5\t\t1", "an empty cell"),
+    ],
+)
+def test_a_bare_matrix_has_numbers_as_a_table_does(first_row, outcome):
+    Path("m.tsv").write_text(f"{first_row}\n2\t3\n")
+    Path("m.metadata.tsv").write_text("oak\nelm\n")
+    if isinstance(outcome, str):
+        with pytest.raises(InvalidInputError, match=outcome):
+            read("m.tsv", format="projector")
+    else:
+        assert_holds(read("m.tsv", format="projector")[0], {"oak": outcome, "elm": [2, 3]})
+
+
 def test_the_heading_word_holds_in_any_case():
     assert_holds(read(b"Word,a,b\n1.5,1,2\n2.5,3,4\n")[0], {"1.5": [1, 2], "2.5": [3, 4]})
 

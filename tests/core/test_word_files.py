@@ -15,7 +15,9 @@ def test_a_spreadsheets_column_reads_as_its_words(content):
 @pytest.mark.parametrize(("name", "words"), [("w.csv", ["oak"]), ("w.txt", ["Term", "oak"])])
 def test_only_a_spreadsheet_has_a_heading(name, words):
     Path(name).write_text("\nTerm\noak\n")
-    assert read_words(name) == words
+    notes = []
+    assert read_words(name, notes.append) == words
+    assert ["'Term'" in note for note in notes] == [True] * (2 - len(words))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """firth lists"""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from firth.model import set_list
@@ -8,7 +7,7 @@ from firth.store.store import Store
 from firth.word_files import read_words
 from firth.word_lists import delete_list, list_stamps, read_list
 from firth_cli.options import Run, add_store
-from firth_cli.output import print_json, print_table
+from firth_cli.output import notice, print_json, print_table
 
 USAGE = "firth lists [set NAME FILE | show NAME | delete NAME] [--store STORE] [--json]"
 
@@ -27,10 +26,10 @@ def lists_command(parser: ArgumentParser) -> Run:
                 sizes = {name: len(read_list(store, name).words) for name in list_stamps(store)}
                 print_json(sizes) if arguments.json else print_table(sizes.items())
             case ["set", name, path]:
-                words = read_words(path)
+                words = read_words(path, notice)
                 counts = set_list(name, words, arguments.store)
                 known = "".join(f"; {model} knows {count:,}" for model, count in counts.items())
-                print(f"The list {name} now has {len(set(words)):,} words{known}.", file=sys.stderr)
+                notice(f"The list {name} now has {len(set(words)):,} words{known}.")
             case ["show", name]:
                 words = read_list(store, name).words
                 print_json(words) if arguments.json else print_table([word] for word in words)

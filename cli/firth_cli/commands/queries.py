@@ -1,6 +1,5 @@
 """The commands that ask a model one question."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any, get_origin
@@ -11,7 +10,7 @@ from firth.queries.base import Answer, Query
 from firth.queries.filters import Bounds
 from firth.word_files import read_words
 from firth_cli.options import Run, add_model, add_settings, given, open_model
-from firth_cli.output import print_csv, print_json, print_table, shown
+from firth_cli.output import notice, print_csv, print_json, print_table, shown
 
 Declare = Callable[[ArgumentParser], Run]
 Show = Callable[[Any, Answer], None]
@@ -51,9 +50,9 @@ def _command(
                 return print_json(answer)
             for name in required:
                 if isinstance(used := answer.get(name), str) and used != getattr(query, name):
-                    print(f"Using the word {shown(used)}.", file=sys.stderr)
+                    notice(f"Using the word {shown(used)}.")
             if answer.get("subwords"):
-                print("An unseen word's vector was made from its subwords.", file=sys.stderr)
+                notice("An unseen word's vector was made from its subwords.")
             return show(query, answer)
 
         return run
@@ -81,7 +80,7 @@ def add_filter(parser: ArgumentParser) -> Callable[[Namespace], dict[str, Any]]:
 
     def read(arguments: Namespace) -> dict[str, Any]:
         files = {name: vars(arguments)[name] for name in ("only", "exclude")}
-        listed = {name: read_words(path) for name, path in files.items() if path}
+        listed = {name: read_words(path, notice) for name, path in files.items() if path}
         return {"filter": given(arguments, Bounds) | listed}
 
     return read
@@ -105,7 +104,7 @@ def _sum_arguments(parser: ArgumentParser) -> Callable[[Namespace], dict[str, An
 def _batch_arguments(parser: ArgumentParser) -> Callable[[Namespace], dict[str, Any]]:
     parser.add_argument("file", metavar="FILE", help="a word on each line; - is standard input")
     read_filter = add_filter(parser)
-    return lambda arguments: {"words": read_words(arguments.file), **read_filter(arguments)}
+    return lambda arguments: {"words": read_words(arguments.file, notice), **read_filter(arguments)}
 
 
 def _axis_arguments(parser: ArgumentParser) -> Callable[[Namespace], dict[str, Any]]:
@@ -144,7 +143,7 @@ def _show_batch(query: queries.NeighborsBatchQuery, answer: Answer) -> None:
     print_table((term, *entry.values()) for term, r in typed for entry in r.get("neighbors", ()))
     if unknown:
         some = ", ".join(map(quoted, unknown[:5]))
-        print(f"The model lacks {len(unknown):,} of the words, such as {some}.", file=sys.stderr)
+        notice(f"The model lacks {len(unknown):,} of the words, such as {some}.")
 
 
 def _show_texts(_: Query, answer: Answer) -> None:

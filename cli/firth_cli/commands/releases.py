@@ -11,17 +11,17 @@ from firth.releases import Retention
 from firth.store.names import DEFAULT_NAME, Reference
 from firth.store.store import Store
 from firth_cli.options import Run, add_settings, add_store, given, reading_store
-from firth_cli.output import print_json, print_table
+from firth_cli.output import notice, print_json, print_table
 
 
 def print_published(store: Store, reference: Reference, release: Release, json: bool) -> None:
     manifest = store.manifest(reference)
     size = f"{manifest.words:,} words × {manifest.dim}"
     if release.promote:
-        print(f"Published {size} to {store.storage}; it is now current.", file=sys.stderr)
+        notice(f"Published {size} to {store.storage}; it is now current.")
     else:
         command = releases.promotion_command(store, reference)
-        print(f"Stored {size}. To serve it: {command}", file=sys.stderr)
+        notice(f"Stored {size}. To serve it: {command}")
     if json:
         print_json(manifest.description())
     else:
@@ -52,7 +52,7 @@ def models_command(parser: ArgumentParser) -> Run:
         store = reading_store(arguments)
         entries = [e for name in _names(store, arguments) for e in releases.history(store, name)]
         if not entries:
-            print(f"{store.storage} holds no model.", file=sys.stderr)
+            notice(f"{store.storage} holds no model.")
         print_json(entries) if arguments.json else print_table(map(_row, entries))
 
     return run
@@ -77,7 +77,7 @@ def promote_command(parser: ArgumentParser) -> Run:
         store, reference = Store.at(arguments.store), Reference.parse(arguments.model)
         gates = Gates.of(given(arguments, Gates))
         promoted = promote_if_good(store, reference, arguments.alias, gates)
-        print(f"This version is now {arguments.alias or 'current'}:", file=sys.stderr)
+        notice(f"This version is now {arguments.alias or 'current'}:")
         _print_references([promoted], arguments.json)
 
     return run
@@ -90,7 +90,7 @@ def rollback_command(parser: ArgumentParser) -> Run:
     def run(arguments: Namespace) -> None:
         store = Store.at(arguments.store)
         earlier = releases.rollback(store, *_names(store, arguments))
-        print("This version is current again; no alias has moved:", file=sys.stderr)
+        notice("This version is current again; no alias has moved:")
         _print_references([earlier], arguments.json)
 
     return run
@@ -112,7 +112,7 @@ def delete_command(parser: ArgumentParser) -> Run:
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 sys.exit("Nothing was deleted.")
         deleted = releases.delete(store, reference)
-        print("Deleted:", file=sys.stderr)
+        notice("Deleted:")
         _print_references(deleted, arguments.json)
 
     return run
@@ -133,6 +133,6 @@ def prune_command(parser: ArgumentParser) -> Run:
         ]
         _print_references(pruned, arguments.json)
         verb = "Would delete" if arguments.dry_run else "Deleted"
-        print(f"{verb} {len(pruned)} of the versions.", file=sys.stderr)
+        notice(f"{verb} {len(pruned)} of the versions.")
 
     return run

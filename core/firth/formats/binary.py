@@ -32,6 +32,10 @@ def read(file: Incoming) -> Rows:
     if len(words) < file.limit and rest.strip():
         raise file.cut_short(f"row {len(words) + 1:,} of {claimed:,}")
     file.check_count(claimed, len(words))
+    if any(word.startswith("\r\n") for word in words):
+        raise file.refusal(
+            "had its line ends converted, as if it were text. Get it again, as binary."
+        )
     # Rows of another length than the header's would have put the bytes of numbers into the words.
     if len(words) > claimed and not "".join(words).isprintable():
         raise file.refusal(

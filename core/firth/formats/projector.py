@@ -5,23 +5,29 @@ from typing import BinaryIO
 
 from firth.formats import matrix_words
 from firth.formats.incoming import Incoming, Rows, matrix
-from firth.formats.numbers import packed
+from firth.formats.numbers import row_reader
 from firth.formats.outgoing import Outgoing, Writer
 
 
 def read(file: Incoming) -> Rows:
     numbers, dim = bytearray(), 0
+    sample = [line.strip() for line in file.head_text().splitlines()[:200]]
+    # A comma that stands beside another separator is part of a number.
+    marks = {"\t": "\t", ";": ";", " ": r'[\d"] +[-+"\d]'}
+    delimiter = next((d for d, mark in marks.items() if re.search(mark, "\n".join(sample))), ",")
+
+    def cells_of(line: str) -> list[str]:
+        line = line.replace('"', "").strip().rstrip(delimiter)
+        return line.split() if delimiter == " " or not line else line.split(delimiter)
+
+    pack = row_reader(file, [cell for line in sample for cell in cells_of(line)], delimiter)
     for number, line in enumerate(file.text(), 1):
-        if line := line.replace('"', "").strip():
-            # A comma that stands beside another separator is a decimal mark.
-            spaced = re.search(r"[\t;]|\d \d", line)
-            cells = (
-                line.replace(",", ".").replace(";", " ") if spaced else line.replace(",", " ")
-            ).split() or [""]
+        if cells := cells_of(line):
             dim = dim or len(cells)
             if len(cells) != dim:
-                raise file.bad_row(number, line, f"has {len(cells)} numbers, and should have {dim}")
-            numbers += packed(cells, file, number, line)
+                finding = f"has {len(cells)} numbers, and should have {dim}"
+                raise file.bad_row(number, line.strip(), finding)
+            numbers += pack(cells, number, line.strip())
     if not dim:
         raise file.refusal("has no rows.")
     vectors = matrix(numbers, dim)

@@ -27,7 +27,8 @@ def write(
     file: BinaryIO, model: Model, settings: SynonymSettings, limit: int | None, progress: Progress
 ) -> None:
     """Write `term => term, synonym, ...`. A rule runs one way, as being a neighbour does."""
-    terms = [*dict.fromkeys(read_words(settings.terms) if settings.terms else model.words)][:limit]
+    listed = read_words(settings.terms, progress) if settings.terms else model.words
+    terms = [*dict.fromkeys(listed)][:limit]
     bounds = {name: getattr(settings, name) for name in Bounds.model_fields}
     as_text = model.snapshot.embeddings.rules.as_text
     written = 0

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
@@ -12,17 +12,17 @@ import numpy as np
 from firth.arrays import Floats
 from firth.errors import quoted
 from firth.formats.incoming import Incoming, Rows, matrix
-from firth.formats.numbers import packed, packed_plain
+from firth.formats.numbers import row_reader
 from firth.formats.outgoing import Outgoing, Writer
 from firth.formats.table_layout import SAMPLE, delimiter_of, layout_of
 from firth.progress import Step
+from firth.word_files import badly_quoted
 
 # A spreadsheet would run a cell such as =1+1, so an apostrophe goes before it. Only this heading
 # makes the reader take it off again: in other files, 's and s are two words.
 GUARDED = "word (after any first apostrophe)"
 FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|all):?", re.I)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,'’ \u00a0\u202f])\d{3})(?:\1\d{3})*")
+_TOTAL = re.compile(r"(grand )?(tota+l.*|s[uo]m(me|a)?|all|gesamt.*|итого|合計|[合总]计):?", re.I)
 
 
 def read(file: Incoming) -> Rows:
@@ -31,13 +31,14 @@ def read(file: Incoming) -> Rows:
     sample = [*islice(rows, SAMPLE)]
     layout = layout_of(file, [row for _, row in sample], GUARDED)
     del sample[: layout.start]
-    width = max(layout.word, *layout.numbers) + 1
-    columns = slice(layout.numbers[0], layout.numbers[-1] + 1)
+    columns = layout.numbers
+    width, dim = max(layout.word + 1, columns.stop), columns.stop - columns.start
     seen = [cell for _, row in sample[:200] for cell in row[columns]]
-    pack = _number_reader(file, [cell.strip() for cell in seen], delimiter)
+    pack = row_reader(file, seen, delimiter)
     # Spaces around a word belong to it, unless the numbers are padded too.
     padded = any(cell.strip() not in ("", cell) for cell in seen)
     guarded = layout.header is not None and layout.header[layout.word] == GUARDED
+    quotes_all = file.head.startswith(b'"word')  # As an export does, whose words may be anything.
 
     def text(cell: str) -> str:
         return cell.removeprefix("'") if guarded else cell.strip(" ") if padded else cell
@@ -49,15 +50,18 @@ def read(file: Incoming) -> Rows:
         word = text("".join(row[layout.word : layout.word + 1]))
         if len(row) < width or "".join(row[width:]).strip():
             raise file.bad_row(line, word, f"has {len(row)} cells, and should have {width}")
+        if "\n" in word and not quotes_all and word.partition("\n")[0].count(delimiter) >= dim:
+            cause = "a quotation mark has swallowed rows"
+            raise file.refusal(badly_quoted(line - word.count("\n"), cause))
         numbers += pack(row[columns], line, word)
         words.append(word)
         if len(words) % 4096 == 0:
             file.progress(Step("Reading", words=len(words)))
     names = [*map(text, layout.header[columns])] if layout.header else None
-    if names == _default_names(len(layout.numbers)):
+    if names == _default_names(dim):
         names = None
     file.check_last_number(len(words))
-    vectors = matrix(numbers, len(layout.numbers))
+    vectors = matrix(numbers, dim)
     if _ends_in_total(words, vectors):
         file.notes.append(f"Left out the last row, {quoted(words.pop())}: it sums the others.")
         vectors = vectors[:-1]
@@ -70,7 +74,9 @@ def read(file: Incoming) -> Rows:
 def _ends_in_total(names: list[str], rows: Floats) -> bool:
     if len(names) < 3 or not _TOTAL.fullmatch(names[-1].strip()):
         return False
-    return np.allclose(rows[-1], rows[:-1].sum(axis=0, dtype=np.float64), rtol=1e-4)
+    sums = rows[:-1].sum(axis=0, dtype=np.float64)
+    # A spreadsheet rounds what it saves, after it has added up.
+    return bool(np.linalg.norm(rows[-1] - sums) <= 0.05 * np.linalg.norm(sums))
 
 
 def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -79,48 +85,7 @@ def _numbered(file: Incoming, delimiter: str) -> Iterator[tuple[int, list[str]]]
         for row in reader:
             yield reader.line_num, row
     except csv.Error as error:
-        raise file.refusal(
-            f"is not a well-formed table at line {reader.line_num:,} ({error}). A word with a "
-            'quotation mark must stand in quotes, with the mark doubled: """".'
-        ) from None
-
-
-def _number_reader(
-    file: Incoming, sample: Sequence[str], delimiter: str
-) -> Callable[[list[str], int, str], bytes]:
-    """Settle the decimal mark, and return a function that reads a row's numbers as float32."""
-    marked = [cell for cell in sample if "," in cell or "." in cell]
-    telling = next((cell for cell in marked if not _GROUPED.fullmatch(cell)), None)
-    if file.settings.decimal:
-        comma = file.settings.decimal == "comma"
-    elif telling:
-        comma = telling.rfind(",") > telling.rfind(".")
-    elif doubtful := [cell for cell in marked if "," in cell or delimiter == ";"]:
-        raise file.refusal(
-            f"has the number {quoted(doubtful[0])}, whose mark may set off decimals or thousands. "
-            "Name the decimal mark with --decimal comma or --decimal point."
-        )
-    else:
-        comma = False
-    # Swapped, any point that groups thousands is a comma, which the quick way declines.
-    marks = str.maketrans(",.", ".,") if comma else None
-
-    def respelt(cell: str) -> str:
-        whole, mark, fraction = cell.strip().replace("−", "-").partition("," if comma else ".")
-        if grouped := _GROUPED.fullmatch(whole):
-            if not (marked or file.settings.decimal) and grouped[1] == ",":
-                return cell  # Nothing has settled what this comma means.
-            whole = whole.replace(grouped[1], "")
-        elif "." in whole:
-            return f"{cell} (in a table of decimal commas)"
-        return whole + "." * len(mark) + fraction
-
-    def pack(cells: list[str], line: int, word: str) -> bytes:
-        text = " ".join(cells)
-        numbers = packed_plain([text.translate(marks) if marks else text], len(cells))
-        return numbers or packed([*map(respelt, cells)], file, line, word)
-
-    return pack
+        raise file.refusal(badly_quoted(reader.line_num, error)) from None
 
 
 def _default_names(dim: int) -> list[str]:

@@ -22,6 +22,7 @@ _NUMERIC = re.compile(
 _R_TABLE = re.compile(r'"[^"\n]*"( "[^"\n]*")+\r?\n|("[^"\n]+"( [-+\d.,e]+)+\r?\n){3}')
 # What heads the column that names the rows, be it with words or with numbers.
 _CORNERS = {*WORD_HEADINGS, "", "key", "index", "unnamed: 0"}
+_ID_HEADING = re.compile(r"(.*[_ ]|item|product|movie|user)?id|sku|item|product")
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,7 @@ class Layout:
     start: int
     """How many rows stand above the data."""
     word: int
-    numbers: list[int]
-    """Adjoining columns."""
+    numbers: slice
     header: list[str] | None
 
 
@@ -104,6 +104,8 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
         header = rows[at]
         # R leaves out the heading of its row names.
         header = [""] * (len(header) == width - 1) + header + [""] * width
+    if header and word == 0 and _hides_ids(file, header, [rows[n] for n in body]):
+        word, numbers = 1, numbers[1:]
     # R and pandas put the rows' numbers before a column of words.
     unnamed = header is not None and header[numbers[0]].strip().lower() in _CORNERS
     if numbers[0] < word and unnamed and len(numbers) > 1:
@@ -115,7 +117,25 @@ def layout_of(file: Incoming, rows: Sequence[list[str]], heading: str) -> Layout
         )
     if titles := sum(map(bool, filled[: first if at is None else at])):
         file.notes.append(f"Passed over {titles:,} line(s) of text above the table.")
-    return Layout(first if at is None else at + 1, word, numbers, header)
+    start = first if at is None else at + 1
+    return Layout(start, word, slice(numbers[0], numbers[-1] + 1), header)
+
+
+def _hides_ids(file: Incoming, header: list[str], body: list[list[str]]) -> bool:
+    """Say whether column 1 merely numbers the rows, before words that are numbers too."""
+    if header[0].strip().lower() not in ("", "unnamed: 0") or min(map(len, body)) < 3:
+        return False
+    places, ids = ([row[column].strip() for row in body] for column in (0, 1))
+    if not all(map(str.isdecimal, places + ids)) or len({*ids}) < len(ids):
+        return False
+    name = header[1].strip().lower()
+    if name in WORD_HEADINGS or _ID_HEADING.fullmatch(name):
+        return True
+    if any(re.search("[.,]", cell) for row in body for cell in row[2:]):
+        raise file.refusal(
+            "has whole numbers in columns 1 and 2. Head the one that names the rows `word`."
+        )
+    return False
 
 
 def _is_header(

@@ -43,7 +43,7 @@ class Store:
 
     def for_reading(self) -> "Store":
         """Return this store, or the starter's in place of an empty ./models."""
-        return self if self.named or self.names() else STARTER
+        return self if self.named or self.promoted_models() else STARTER
 
     @contextmanager
     def failing_to(self, action: str) -> Iterator[None]:
@@ -53,17 +53,13 @@ class Store:
             cause = error.strerror or error
             raise StoreError(f"Cannot {action} in the store {self.storage}: {cause}.") from error
 
-    def names(self) -> list[str]:
+    def promoted_models(self) -> list[str]:
         """List the models that have a pointer."""
-        with self.failing_to("list the models"):
-            folders = sorted(filter(is_name, self.storage.folders("")))
-            return [name for name in folders if self._has_pointer(name)]
+        return self._models_with(self._has_pointer)
 
     def models(self) -> list[str]:
         """List the models that have a version, promoted or not."""
-        with self.failing_to("list the models"):
-            folders = sorted(filter(is_name, self.storage.folders("")))
-        return [name for name in folders if self.versions(name)]
+        return self._models_with(self.versions)
 
     def check_known(self, name: str) -> list[str]:
         """Return a model's versions, and raise if it has none."""
@@ -175,6 +171,10 @@ class Store:
     def remove(self, path: str) -> None:
         with self.failing_to(f"delete {path}"):
             self.storage.remove(path)
+
+    def _models_with(self, feature: Callable[[str], object]) -> list[str]:
+        with self.failing_to("list the models"):
+            return sorted(filter(feature, filter(is_name, self.storage.folders(""))))
 
     def _has_pointer(self, name: str) -> bool:
         try:
