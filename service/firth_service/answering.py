@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from firth.errors import InvalidInputError
 from firth.parallel import blas_threads, cores
 from firth.queries.base import Query
+from firth.queries.searching import SearchQuery
 from firth_service.catalog import Catalog
 from firth_service.replies import JsonReply
 from firth_service.settings import ServiceSettings
@@ -31,6 +32,10 @@ class Answerer:
             yield
         self._searches.stop()
         self._bulk.stop()
+
+    def has_no_room_for(self, kind: type[Query]) -> bool:
+        """Tell before a request is parsed: under overload, refusals must leave time for answers."""
+        return self._searches.full and issubclass(kind, SearchQuery)
 
     async def answer(self, catalog: Catalog, query: Query) -> JsonReply:
         for name, size in query.sizes().items():

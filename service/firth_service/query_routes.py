@@ -7,7 +7,7 @@ import fastapi
 import orjson
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from firth.errors import FirthError
+from firth.errors import FirthError, at_capacity
 from firth.queries import QUERIES, EmbeddingsQuery
 from firth.queries.base import Query
 from firth_service.access import API_KEY
@@ -65,6 +65,7 @@ class QueryShortcut:
         self._reloader = reloader
         self._metrics = metrics
         self._bodies = Bodies(settings.max_body)
+        self._refusal = reply_to(at_capacity())
         self._kinds = {kind.route: kind for kind in QUERIES}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -79,6 +80,8 @@ class QueryShortcut:
                     reply = await self._answerer.answer(catalog, kind.of(fields))
             elif cached := catalog.replies.get(key := (path, scope["query_string"])):
                 reply = cached
+            elif self._answerer.has_no_room_for(kind):
+                reply = self._refusal
             else:
                 reply = await self._answerer.answer(catalog, kind.of(parameters(key[1])))
                 catalog.replies.put(key, reply)

@@ -62,8 +62,12 @@ class Workers:
         for _ in range(self._threads):
             self._batches.put(None)
 
+    @property
+    def full(self) -> bool:
+        return len(self._waiting) >= self._capacity
+
     def submit(self, context: Context, query: Query) -> "asyncio.Future[JsonReply]":
-        if len(self._waiting) >= self._capacity:
+        if self.full:
             raise at_capacity()
         if self._idle and not self._waiting:
             self._loop.call_soon(self._hand_out)  # After the other requests that came with it.
