@@ -64,7 +64,7 @@ def main() -> None:
     model = firth.load(store=arguments.store)
     ours = [*FIRTH, "serve", "--store", arguments.store]
     with TemporaryDirectory() as scratch:
-        files = {"VECTORS": f"{scratch}/vectors"}
+        files = {"VECTORS": f"{scratch}/gensim"}
         as_gensim(model).save(files["VECTORS"])
 
         def measure(

@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -40,7 +41,10 @@ JOBS = {
     ),
     # The rates differ, since gensim leaves a division out of the gradient: each side has its best.
     "cbow": Job(
-        "--method cbow", "--epochs 5 --window 5", "word2vec", {"sample": 1e-4, "alpha": 0.075}
+        "--method cbow",
+        "--epochs 5 --window 5 --learning-rate 0.25",
+        "word2vec",
+        {"sample": 1e-4, "alpha": 0.075},
     ),
     "subwords": Job("--subwords", "--epochs 5", "fasttext", THINNED),
     "phrases": Job("--phrases", "--epochs 5", "phrases", THINNED),
@@ -89,8 +93,9 @@ def main() -> None:
         variants = {"Firth": JOBS[name].equal}
         if variants["Firth"] not in ("", "--epochs 5"):
             variants["Firth's defaults"] = ""
-        if name == "skipgram":
-            variants["Firth on one thread"] = f"{CLASSIC} --threads 1"
+        if name == "skipgram":  # How well threads scale varies with the cores that a host lends.
+            for turn, threads in product(range(1, 4), (1, 2)):
+                variants[f"--threads {threads}, run {turn}"] = f"{CLASSIC} --threads {threads}"
         compare(name, arguments.raw, None if arguments.no_peer else arguments.split, variants)
 
 
