@@ -64,7 +64,11 @@ def test_divergence_stops_training_and_publishes_nothing(topics, store, rate):
 )
 def test_the_default_rate_is_stable_on_a_tiny_vocabulary(options):
     line = np.random.default_rng(0).choice(["a", "b", "c", "d"], 20_000).tolist()
-    assert np.isfinite(train([line], epochs=2, **{"sample": 0, **options}).vectors).all()
+    settings = {"epochs": 2, "sample": 0, **options}
+    model = train([line], **settings)
+    assert np.isfinite(model.vectors).all()
+    twice = 2 * model.info["settings"]["learning_rate"]  # Threads that race need a margin.
+    assert np.isfinite(train([line], learning_rate=twice, threads=1, **settings).vectors).all()
 
 
 @pytest.mark.parametrize("options", [{"dim": 0}, {"size": 100}, {"encoding": "rot13"}])

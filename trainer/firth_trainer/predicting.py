@@ -20,6 +20,9 @@ LONGEST_REACH = 1000
 # Windows that share a step share their negatives, which then pull as many times harder. Past this
 # rate for all of them together, that costs about 0.02 on analogies.
 JOINT_RATE = 0.08
+# The rate times the pairs of one step that move one row. Training diverges from about 1.2 on one
+# thread, and from 0.9 on two that race for the row.
+MOST_PULL = 0.3
 LEAST_PACE = 0.2  # Of the usual rate, when going on. New words must still learn.
 
 
@@ -109,7 +112,7 @@ def _recipe(
     kept = counts * keep_chances(counts, sample)[:-1].astype(float)
     shares = kept / kept.sum()
     pairs = min(2 * window, method.inputs_per_step) * (settings.negative + 1)
-    steady = 1 / float(pairs * shares.max())
+    steady = MOST_PULL / float(pairs * shares.max())
     if inventory:  # So would the words within reach, through the n-grams that they share.
         in_reach = min(2 * window, new_words / max(length - new_words, 1))
         rate /= max(in_reach * inventory.overlap(shares), 1)
