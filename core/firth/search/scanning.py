@@ -10,18 +10,18 @@ from firth.arrays import Array, Floats, Ids, Mask, slices
 def products(vectors: Floats, queries: Floats, subset: Ids | None = None) -> Iterator[Floats]:
     """Yield queries @ vectors.T, from left to right, in the blocks that BLAS takes fastest."""
     count, dim = queries.shape
+
+    def blocks(step: int) -> Iterator[Floats]:
+        for part in slices(len(vectors if subset is None else subset), step):
+            yield vectors[part if subset is None else subset[part]]
+
     if count <= 3:  # Each query alone, while the block is in the cache: gemm would copy it first.
-        step, side = max((1 << 21 if count == 1 else 1 << 19) // dim, 1), queries[:, :, None]
-    elif count <= 32:  # Small blocks, on the left.
-        step, side = min(8192 // count, 1024), queries.T.copy()
-    else:
-        step, side = 1024, None
-    for part in slices(len(vectors if subset is None else subset), step):
-        block = vectors[part if subset is None else subset[part]]
-        if side is None:
-            yield queries @ block.T
-        else:
-            yield (block @ side)[:, :, 0] if side.ndim == 3 else (block @ side).T.copy()
+        step = max((1 << 21 if count == 1 else 1 << 19) // dim, 1)
+        return ((block @ queries[:, :, None])[:, :, 0] for block in blocks(step))
+    if count <= 32:  # Small blocks, on the left.
+        columns = queries.T.copy()
+        return ((block @ columns).T.copy() for block in blocks(min(8192 // count, 1024)))
+    return (queries @ block.T for block in blocks(1024))
 
 
 def scan(vectors: Floats, queries: Floats, score: Callable[[Array], Array]) -> Array:
