@@ -74,7 +74,10 @@ def probable_mistake(new: Embeddings, store: Store, name: str) -> str | None:
     """Say why replacing the current version is probably not meant, if it is."""
     advice = "(if it is another model, give it its own --name)"
     try:
-        manifest, old = load_vocabulary(store, Reference(name))
+        manifest = store.manifest(store.resolve(Reference(name)))
+        if manifest.dim != new.dim:
+            return f"it has {new.dim} dimensions, and the current one {manifest.dim} {advice}"
+        old = load_vocabulary(store, manifest)
     except UnknownModelError:
         return None
     except StoreError as error:
@@ -83,8 +86,6 @@ def probable_mistake(new: Embeddings, store: Store, name: str) -> str | None:
         if isinstance(cause, OSError) and not isinstance(cause, FileNotFoundError):
             return f"the current version could not be read ({cause.strerror})"
         return None
-    if manifest.dim != new.dim:
-        return f"it has {new.dim} dimensions, and the current one {manifest.dim} {advice}"
     lost = len(old) - old.count_shared(new.vocabulary)
     if lost > len(old) / 2:
         return f"it lacks {lost:,} of the current version's {len(old):,} words {advice}"

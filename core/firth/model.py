@@ -91,8 +91,8 @@ def set_list(name: str, words: Iterable[str], store: Location = None) -> dict[st
     known = {}
     for model in target.promoted_models():
         with suppress(StoreError, UnknownModelError):
-            manifest, vocabulary = load_vocabulary(target, Reference(model))
-            known[model] = int(vocabulary.mask(listed, manifest.text).sum())
+            manifest = target.manifest(target.resolve(Reference(model)))
+            known[model] = int(load_vocabulary(target, manifest).mask(listed, manifest.text).sum())
     if known and not any(known.values()):
         raise InvalidInputError(
             f"No model in the store knows any of these words, such as {quoted(listed[0])}, so the "

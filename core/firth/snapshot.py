@@ -56,9 +56,7 @@ class Snapshot:
         self.embeddings.suggest("warm", 1)
 
 
-def load_vocabulary(store: Store, reference: Reference) -> tuple[Manifest, Vocabulary]:
+def load_vocabulary(store: Store, manifest: Manifest) -> Vocabulary:
     """Check and map a version's words, without its vectors."""
-    reference = store.resolve(reference)
-    manifest = store.manifest(reference)
     files = {key: manifest.files[key] for key in Vocabulary.ARRAYS}
-    return manifest, Vocabulary(store.arrays(reference, files))
+    return Vocabulary(store.arrays(Reference(manifest.name, manifest.version), files))

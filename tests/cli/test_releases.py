@@ -174,3 +174,10 @@ def test_a_gate_that_cannot_measure_does_not_pass(command, publish, topics, stor
     Path("questions.txt").write_text("a b c d\n")
     with pytest.raises(firth.NotPromotedError, match="nothing could be measured"):
         publish(analogies="questions.txt", min_analogies=0)
+
+
+def test_another_dimension_is_held_back_even_if_the_current_words_are_damaged(store):
+    old = firth.publish(["oak", "elm"], np.eye(2))
+    flip_a_byte(store / "default" / old.version / "words.npy")
+    with pytest.raises(firth.NotPromotedError, match="3 dimensions"):
+        firth.publish(["oak", "elm"], np.eye(2, 3))
